@@ -1,0 +1,28 @@
+package dev.joingate.probes;
+
+import java.util.function.BooleanSupplier;
+
+/**
+ * Opens probes. Opening does no I/O.
+ *
+ * <p>Each takes an {@code onLost} callback, run on any thread as soon as the server closes or
+ * resets the kept connection, so that the caller can ask again before its next tick.
+ */
+public interface Probes {
+  Probe<ApiserverFact> apiserver(Target target, Runnable onLost);
+
+  Probe<EtcdFact> etcd(Target target, Runnable onLost);
+
+  /** Asks a supervisor for {@code /ping} alone. */
+  Probe<SupervisorFact> supervisorPing(Target target, Runnable onLost);
+
+  /**
+   * Asks a supervisor for {@code /ping} and, given a token, for its readyz until that has passed.
+   *
+   * @param product {@code rke2} or {@code k3s}
+   * @param worthAsking whether the server's cheaper checks pass. The readyz is asked only then,
+   *     since each request costs the server a password hash.
+   */
+  Probe<SupervisorFact> supervisor(
+      Target target, String product, BooleanSupplier worthAsking, Runnable onLost);
+}

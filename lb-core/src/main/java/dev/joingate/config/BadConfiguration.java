@@ -1,0 +1,18 @@
+package dev.joingate.config;
+
+import dev.joingate.probes.Text;
+
+/** A user's mistake. The message is all that they need: the place, the value and the fix. */
+public final class BadConfiguration extends RuntimeException {
+  /**
+   * @param problem what is wrong, with the setting and its value
+   * @param fix what to do about it
+   */
+  public BadConfiguration(Origin origin, String problem, String fix) {
+    super(
+        Text.printable(origin + ": " + problem, 1000) + "\n  Fix: " + Text.printable(fix, 1000),
+        null,
+        false,
+        false);
+  }
+}

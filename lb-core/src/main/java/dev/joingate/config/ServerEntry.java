@@ -1,0 +1,28 @@
+package dev.joingate.config;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code servers}. Hosts are lower-case names or canonical IP addresses, unresolved.
+ *
+ * @param ports the ports that this server does not share with the rest, by listener name or {@link
+ *     #ETCD_PORT}
+ * @param otherAddresses further hosts that its own connections may come from
+ */
+public record ServerEntry(
+    String host,
+    @Nullable String name,
+    Set<Role> roles,
+    Map<String, Integer> ports,
+    List<String> otherAddresses) {
+  public static final String ETCD_PORT = "etcd";
+
+  public ServerEntry {
+    roles = Set.copyOf(roles);
+    ports = Map.copyOf(ports);
+    otherAddresses = List.copyOf(otherAddresses);
+  }
+}

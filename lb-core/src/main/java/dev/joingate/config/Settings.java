@@ -1,0 +1,68 @@
+package dev.joingate.config;
+
+import dev.joingate.probes.credentials.CredentialFiles;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A whole, valid configuration. {@code reference.conf} describes each key.
+ *
+ * @param stateDirs where state may live, best first: the configured folder alone, or the default
+ *     and then the user's own
+ * @param listeners {@code api} first, then {@code registration} if there is one, then the rest
+ * @param files every file that was read, includes too
+ * @param origins where each setting was written, by its path, for errors found after loading
+ */
+public record Settings(
+    Distribution distribution,
+    List<ServerEntry> servers,
+    boolean externalDatastore,
+    CredentialFiles credentials,
+    List<Path> stateDirs,
+    List<Listener> listeners,
+    InetSocketAddress adminBind,
+    Probing probing,
+    Discovering discovery,
+    Relaying relaying,
+    List<Path> files,
+    Map<String, Origin> origins) {
+  public Settings {
+    servers = List.copyOf(servers);
+    stateDirs = List.copyOf(stateDirs);
+    listeners = List.copyOf(listeners);
+    files = List.copyOf(files);
+    origins = Map.copyOf(origins);
+  }
+
+  public Origin origin(String path) {
+    return origins.getOrDefault(path, Origin.DEFAULT);
+  }
+
+  /** How often and how patiently servers are asked. */
+  public record Probing(Duration interval, Duration lateAfter, Duration timeout, int etcdPort) {}
+
+  /** How the list of servers follows etcd and DNS. */
+  public record Discovering(boolean enabled, Duration dnsInterval) {}
+
+  /**
+   * How connections are treated.
+   *
+   * @param maxPerSource 0 for no limit
+   * @param proxyProtocolFrom the sources that must send a PROXY header
+   */
+  public record Relaying(
+      boolean keepWhenUnverifiable,
+      Duration drainTimeout,
+      Duration shutdownTimeout,
+      int maxConnections,
+      int maxPerSource,
+      List<Network> proxyProtocolFrom,
+      boolean connectionLog) {
+    public Relaying {
+      proxyProtocolFrom = List.copyOf(proxyProtocolFrom);
+    }
+  }
+}
