@@ -41,6 +41,20 @@ public record Settings(
     return origins.getOrDefault(path, Origin.DEFAULT);
   }
 
+  /** The setting behind a credential file, or plain {@code credentials} for any other path. */
+  public Named originOf(Path file) {
+    String key =
+        CredentialSettings.byKey(credentials).entrySet().stream()
+            .filter(entry -> entry.getValue().equals(file))
+            .map(Map.Entry::getKey)
+            .findFirst()
+            .orElse("credentials");
+    return new Named(key, origin(key));
+  }
+
+  /** A setting's path, such as {@code credentials.etcd.key}, and where it got its value. */
+  public record Named(String key, Origin origin) {}
+
   /** How often and how patiently servers are asked. */
   public record Probing(Duration interval, Duration lateAfter, Duration timeout, int etcdPort) {}
 

@@ -1,0 +1,26 @@
+package dev.joingate.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the settings come from. Options override the file.
+ *
+ * @param file {@code --config}; without it the default file is read, unless a distribution or
+ *     servers stand in for it
+ */
+public record ConfigSource(
+    @Nullable Path file,
+    @Nullable String distribution,
+    List<String> servers,
+    @Nullable Path credentialsDir) {
+  public ConfigSource {
+    servers = List.copyOf(servers);
+  }
+
+  /** A file with no options; null for the default file. */
+  public static ConfigSource of(@Nullable Path file) {
+    return new ConfigSource(file, null, List.of(), null);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.joingate.config;
+
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads the listeners, and keeps any two sockets off one port. */
+final class ListenerSettings {
+  private static final Set<String> KEYS = Set.of("bind", "server-port");
+
+  private final Map<String, Origin> origins;
+  private final Map<Node, InetSocketAddress> taken = new LinkedHashMap<>();
+
+  ListenerSettings(Map<String, Origin> origins) {
+    this.origins = origins;
+  }
+
+  List<Listener> read(Node block, Distribution distribution) {
+    Map<String, Node> given = block.named();
+    Node registration = given.get(Listener.REGISTRATION);
+    if (registration != null && distribution != Distribution.RKE2) {
+      throw registration.problem(
+          "is for RKE2 only, and the distribution is " + distribution.id(),
+          "Remove it: these servers join through the api listener.");
+    }
+    List<String> builtIn =
+        distribution == Distribution.RKE2
+            ? List.of(Listener.API, Listener.REGISTRATION)
+            : List.of(Listener.API);
+    List<Listener> listeners = new ArrayList<>();
+    for (String name : builtIn) {
+      listeners.add(listener(name, given.getOrDefault(name, block.get(name))));
+    }
+    given.forEach(
+        (name, node) -> {
+          if (!builtIn.contains(name)) {
+            checkFurther(name, node, builtIn);
+            listeners.add(listener(name, node));
+          }
+        });
+    return listeners;
+  }
+
+  /** Reads a place to listen that nothing read before it has taken. */
+  InetSocketAddress claim(Node node) {
+    InetSocketAddress bind = Hosts.bind(node);
+    taken.forEach(
+        (other, theirs) -> {
+          if (overlap(bind, theirs)) {
+            Node blamed = node.isGiven() ? node : other;
+            Node rival = node.isGiven() ? other : node;
+            throw blamed.invalid(
+                "uses the same port as " + rival.path() + " (" + rival.origin() + ")",
+                "Give each its own port.");
+          }
+        });
+    taken.put(node, bind);
+    origins.put(node.path(), node.origin());
+    return bind;
+  }
+
+  private Listener listener(String name, Node node) {
+    node.allowing(KEYS, Set.of());
+    Node serverPort = node.get("server-port");
+    origins.put(serverPort.path(), serverPort.origin());
+    return new Listener(name, claim(node.get("bind")), Values.port(serverPort));
+  }
+
+  private static void checkFurther(String name, Node node, List<String> builtIn) {
+    if (KEYS.contains(name)) {
+      throw node.problem("is not a listener", "Did you mean listeners.api." + name + "?");
+    }
+    if (!name.matches("[a-z0-9][a-z0-9_-]{0,30}") || name.equals(ServerEntry.ETCD_PORT)) {
+      throw node.problem(
+          "cannot be a listener's name",
+          "Use up to 31 letters, digits and hyphens, other than etcd.");
+    }
+    node.allowing(KEYS, Set.of());
+    for (String key : List.of("bind", "server-port")) {
+      if (!node.get(key).isGiven()) {
+        String guess =
+            Words.nearest(name, builtIn)
+                .map(near -> "Did you mean listeners." + near + "? ")
+                .orElse("");
+        throw node.problem(
+            "has no " + key,
+            guess
+                + "A further listener needs both: { bind = \"0.0.0.0:8132\", server-port = 8132"
+                + " }.");
+      }
+    }
+  }
+
+  private static boolean overlap(InetSocketAddress one, InetSocketAddress other) {
+    return one.getPort() == other.getPort()
+        && (one.equals(other)
+            || one.getAddress().isAnyLocalAddress()
+            || other.getAddress().isAnyLocalAddress());
+  }
+}

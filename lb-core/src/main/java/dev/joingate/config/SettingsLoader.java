@@ -1,0 +1,113 @@
+package dev.joingate.config;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way in. It reads local files only, asks no DNS, and throws {@link BadConfiguration} for every
+ * mistake.
+ */
+public final class SettingsLoader {
+  public static final Path DEFAULT_FILE = Path.of("/etc/joingate/joingate.conf");
+
+  private static final Origin OPTION = new Origin("--config");
+  private static final Pattern ABOUT_DAEMON =
+      Pattern.compile(
+          String.join(
+              "|",
+              "^\\h*+(?:state-dir|admin\\.bind)\\h*[=:].*",
+              "^\\h*+admin[\\s=:]*+\\{(?:\\$\\{[^}]{0,99}\\}|[^}]){0,500}+\\}",
+              "^include .*"),
+          Pattern.MULTILINE);
+
+  private SettingsLoader() {}
+
+  public static Settings load(ConfigSource source) {
+    return load(source, Machine.local());
+  }
+
+  public static Settings load(ConfigSource source, Machine machine) {
+    Document document = new Document(machine.environment(), UnaryOperator.identity());
+    Path file = source.file();
+    if (file == null && (source.distribution() != null || !source.servers().isEmpty())) {
+      return SettingsReader.read(Node.empty(), document, source, machine);
+    }
+    if (file == null && Files.notExists(defaultFile(machine))) {
+      throw new BadConfiguration(
+          new Origin(defaultFile(machine).toString()),
+          "the configuration file does not exist",
+          "Create it, name another with --config FILE, or give --distribution and --server.");
+    }
+    return SettingsReader.read(root(document, file, machine), document, source, machine);
+  }
+
+  /** The settings that {@code hocon} would give if it were the file {@code asIfAt}. */
+  public static Settings parse(String hocon, Path asIfAt) {
+    return parse(hocon, asIfAt, Machine.local());
+  }
+
+  public static Settings parse(String hocon, Path asIfAt, Machine machine) {
+    Document document = new Document(machine.environment(), UnaryOperator.identity());
+    return SettingsReader.read(
+        document.root(hocon, asIfAt.toAbsolutePath()), document, ConfigSource.of(asIfAt), machine);
+  }
+
+  /**
+   * Finds the daemon, which may be running on an older file than a broken one that is there now.
+   */
+  public static DaemonAddress locate(@Nullable Path file) {
+    return locate(file, Machine.local());
+  }
+
+  public static DaemonAddress locate(@Nullable Path file, Machine machine) {
+    Node root =
+        file == null && !Files.isReadable(defaultFile(machine))
+            ? Node.empty()
+            : salvage(file, machine);
+    return new DaemonAddress(
+        Hosts.bind(root.get("admin").get("bind")), SettingsReader.stateDirs(root, machine));
+  }
+
+  /** The whole file if it parses, or else just the lines that say where the daemon is. */
+  private static Node salvage(@Nullable Path file, Machine machine) {
+    try {
+      return root(new Document(machine.environment(), UnaryOperator.identity()), file, machine);
+    } catch (BadConfiguration broken) {
+      for (boolean includes : new boolean[] {true, false}) {
+        try {
+          return root(
+              new Document(machine.environment(), text -> aboutDaemon(text, includes)),
+              file,
+              machine);
+        } catch (BadConfiguration alsoBroken) {
+          broken.addSuppressed(alsoBroken);
+        }
+      }
+      throw broken;
+    }
+  }
+
+  /** Blanks every other line, so that line numbers hold. */
+  private static String aboutDaemon(String text, boolean includes) {
+    StringBuilder kept = new StringBuilder();
+    Matcher line = ABOUT_DAEMON.matcher(text);
+    for (int end = 0; line.find(); end = line.end()) {
+      kept.append(text.substring(end, line.start()).replaceAll("[^\n]+", ""));
+      kept.append(includes || !line.group().startsWith("include") ? line.group() : "");
+    }
+    return kept.toString();
+  }
+
+  private static Node root(Document document, @Nullable Path given, Machine machine) {
+    Path file = given == null ? defaultFile(machine) : given.toAbsolutePath();
+    return document.root(ConfigText.read(file, given == null ? Origin.DEFAULT : OPTION), file);
+  }
+
+  private static Path defaultFile(Machine machine) {
+    return machine.root().resolve(DEFAULT_FILE.toString().substring(1));
+  }
+}
