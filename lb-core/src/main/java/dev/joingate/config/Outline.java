@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A quick pass over HOCON before the parser sees it. The parser recurses without a limit, reports
@@ -43,6 +44,7 @@ final class Outline {
   private final StringBuilder key = new StringBuilder();
   private Scope scope;
   private List<String> owner;
+  private @Nullable Origin bareKey;
   private boolean inValue;
   private int valueStart;
   private int wordsInValue;
@@ -59,12 +61,22 @@ final class Outline {
     while (at < text.length()) {
       step(text.charAt(at));
     }
+    if (bareKey != null && wordsInValue == 0) {
+      throw noValue(bareKey);
+    }
   }
 
   private void step(char c) {
+    // The parser would take the next setting's key as the value, and blame that line.
+    if (bareKey != null && (c == '}' || (wordsInValue > 0 && (c == '=' || c == '{')))) {
+      throw noValue(bareKey);
+    }
     if (c == '#' || text.startsWith("//", at)) {
       at = next("\n", at);
     } else if (c == '\n' || c == ',') {
+      if (c == '\n' && inValue && wordsInValue == 0 && !scope.list() && bareKey == null) {
+        bareKey = here();
+      }
       at++;
       line += c == '\n' ? 1 : 0;
       // A value may start on the line after its key.
@@ -95,6 +107,7 @@ final class Outline {
   }
 
   private void nextEntry() {
+    bareKey = null;
     inValue = scope.list();
     owner = scope.path();
     wordsInValue = 0;
@@ -222,6 +235,11 @@ final class Outline {
     return error(
         setting() + "a value with a colon needs quotes",
         "Put it in double quotes, with one setting on each line.");
+  }
+
+  private BadConfiguration noValue(Origin origin) {
+    return new BadConfiguration(
+        origin, setting() + "no value is given", "Give one, or remove the line.");
   }
 
   private void count() {

@@ -41,6 +41,13 @@ class MistakesTest {
     assertThat(box.refusal(() -> box.parse(text))).startsWith("joingate.conf").contains(problem);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", "discovery = off", "\n# why\nprobes { interval = 1s }"})
+  void anEmptyValueIsBlamedOnItsOwnLine(String next) {
+    assertThat(box.refusal(() -> box.with("state-dir =\n" + next)))
+        .startsWith("joingate.conf:4: state-dir: no value is given");
+  }
+
   @Test
   void aValueFromAVariableIsBlamedWhereItIsUsed() {
     assertThat(box.refusal(() -> box.with("t = 5\n\ndrain-timeout = ${t}")))
