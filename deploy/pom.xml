@@ -94,7 +94,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- The optimising compiler stays on: these tests make keys and TLS handshakes. -->
+          <argLine>-XX:+UseSerialGC</argLine>
         </configuration>
         <executions>
           <execution>
