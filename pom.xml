@@ -19,6 +19,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <netty.version>4.2.21.Final</netty.version>
@@ -219,7 +220,6 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration>
-            <failOnWarning>true</failOnWarning>
             <compilerArgs>
               <arg>-Xlint:all,-processing,-classfile,-path,-serial,-try</arg>
               <arg>-Xpkginfo:always</arg>

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an RKE2 or K3s supervisor answered. Without a failure, {@code /ping} was 200.
  *
- * @param detail why the latch is {@code OPEN}; otherwise empty
+ * @param detail why the latch is {@code PENDING} or {@code OPEN}; otherwise empty
  */
 public record SupervisorFact(@Nullable Failure failure, Latch latch, String detail)
     implements Fact {
@@ -21,7 +21,9 @@ public record SupervisorFact(@Nullable Failure failure, Latch latch, String deta
   public enum Latch {
     /** There is no token, or only {@code /ping} was wanted. */
     NOT_ASKED,
-    /** This supervisor process has not been seen to pass yet. */
+    /** It will be asked once the server's other checks pass. */
+    PENDING,
+    /** This supervisor process was asked, and has not passed yet. */
     OPEN,
     PASSED
   }

@@ -1,0 +1,77 @@
+package dev.joingate.probes.http;
+
+import dev.joingate.probes.ApiserverFact;
+import dev.joingate.probes.Failure;
+import dev.joingate.probes.Probe;
+import dev.joingate.probes.Target;
+import dev.joingate.probes.Text;
+import dev.joingate.probes.credentials.CredentialStore;
+import dev.joingate.probes.credentials.Identity;
+import dev.joingate.probes.credentials.Token;
+import dev.joingate.probes.net.Addresses;
+import dev.joingate.probes.net.Failures;
+import dev.joingate.probes.net.Line;
+import dev.joingate.probes.net.Network;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+
+/** Asks an apiserver for {@code /readyz}. */
+public final class ApiserverProbe implements Probe<ApiserverFact> {
+  private static final Pattern FAILED_CHECK =
+      Pattern.compile("^\\[-\\](\\S+) failed", Pattern.MULTILINE);
+  private static final int MOST_CHECKS = 64;
+  private static final int LONGEST_NAME = 100;
+
+  private final Target target;
+  private final Line<HttpConnection> line;
+
+  public ApiserverProbe(Network network, CredentialStore store, Target target, Runnable onLost) {
+    this.target = target;
+    this.line = HttpConnection.line(network, store, target, onLost);
+  }
+
+  @Override
+  public CompletableFuture<ApiserverFact> ask() {
+    return line.ask(() -> line.exchange(this::readyz), ApiserverFact::failed);
+  }
+
+  @Override
+  public void close() {
+    line.close();
+  }
+
+  private CompletableFuture<ApiserverFact> readyz(HttpConnection connection) {
+    Identity identity = connection.identity();
+    return connection.get("/readyz", identity.bearer()).thenApply(reply -> fact(reply, identity));
+  }
+
+  private ApiserverFact fact(Reply reply, Identity identity) {
+    if (reply.denied()) {
+      return ApiserverFact.failed(rejection(identity, "HTTP " + reply.status()));
+    }
+    List<String> failing =
+        FAILED_CHECK
+            .matcher(reply.body())
+            .results()
+            .limit(MOST_CHECKS)
+            .map(found -> Text.printable(found.group(1), LONGEST_NAME))
+            .toList();
+    return new ApiserverFact(null, reply.status(), failing);
+  }
+
+  private Failure rejection(Identity identity, String how) {
+    Token bearer = identity.bearer();
+    if (bearer == null || identity.certificate() != null) {
+      return Failures.rejected(target, identity, how);
+    }
+    return new Failure(
+        Failure.Kind.CREDENTIALS_REJECTED,
+        Addresses.hostAndPort(target)
+            + " rejected the token in "
+            + bearer.file()
+            + " ("
+            + how
+            + ")");
+  }
+}
