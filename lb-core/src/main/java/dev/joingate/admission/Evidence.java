@@ -1,0 +1,41 @@
+package dev.joingate.admission;
+
+import dev.joingate.config.Role;
+import dev.joingate.config.Settings;
+import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Observation;
+import dev.joingate.monitor.Observations;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Everything that admission decides from.
+ *
+ * @param observations by server id
+ * @param drains by server id, when the remaining connections start to be closed
+ * @param authorities fingerprints of the CAs that servers are verified by; empty until loaded
+ */
+public record Evidence(
+    Settings settings,
+    List<Server> servers,
+    Map<String, Observations> observations,
+    Map<String, Long> drains,
+    Set<String> authorities,
+    long now) {
+  /** Lets a probe report its own timeout, which says more than silence does. */
+  private static final long GRACE = Duration.ofMillis(200).toNanos();
+
+  Observations of(Server server) {
+    return observations.getOrDefault(server.id(), Observations.NONE);
+  }
+
+  boolean hasMember(Server server) {
+    return server.has(Role.ETCD) && !settings.externalDatastore();
+  }
+
+  boolean expired(Observation<?> observation) {
+    return observation.silence(now) > settings.probing().timeout().toNanos() + GRACE;
+  }
+}

@@ -1,0 +1,265 @@
+package dev.joingate.admission;
+
+import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Observation;
+import dev.joingate.probes.EtcdFact;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which servers are the home cluster. A cluster id proves nothing, as a wiped or reset
+ * server can have the same one; {@code docs/admission.md} has the cases.
+ */
+final class Succession {
+  static final long TAKEOVER = Duration.ofSeconds(30).toNanos();
+
+  private final Lineage lineage;
+  private final Evidence evidence;
+  private final List<Group> groups;
+  private final Strays strays;
+  private final List<Server> etcdServers;
+
+  private Succession(Lineage lineage, Evidence evidence) {
+    this.lineage = lineage;
+    this.evidence = evidence;
+    groups = Group.among(Witness.in(evidence, lineage));
+    strays = new Strays(lineage.history().strays());
+    etcdServers =
+        evidence.servers().stream()
+            .filter(s -> evidence.hasMember(s) && s.source() != Server.Source.LEAVING)
+            .toList();
+  }
+
+  static Ruling decide(Lineage lineage, Evidence evidence) {
+    Set<String> known = lineage.history().authorities();
+    Set<String> current = evidence.authorities().isEmpty() ? known : evidence.authorities();
+    if (!known.isEmpty() && Collections.disjoint(known, current)) {
+      Lineage blank = Lineage.from(new History(null, List.of(), current), evidence.now());
+      String news = "the CA was replaced by an unrelated one, so the home cluster is forgotten";
+      return new Ruling(blank, List.of(), null, List.of(), false, news);
+    }
+    Home home = lineage.history().home();
+    Succession succession = new Succession(lineage.under(current), evidence);
+    return home == null ? succession.found() : succession.follow(home);
+  }
+
+  static Optional<Ruling> adopt(Lineage lineage, String serverId, Evidence evidence) {
+    Succession succession = new Succession(lineage, evidence);
+    return succession.groups.stream()
+        .filter(group -> group.at(serverId).isPresent())
+        .findFirst()
+        .map(
+            chosen -> {
+              Group heirs = succession.heirs();
+              boolean isHome = heirs.at(serverId).isPresent();
+              Group group = isHome ? heirs : chosen;
+              succession.groups.stream()
+                  .flatMap(other -> other.witnesses().stream())
+                  .filter(witness -> !group.witnesses().contains(witness))
+                  .forEach(witness -> succession.strays.mark(witness, true));
+              return succession.crown(group, false, "an operator adopted it");
+            });
+  }
+
+  private Ruling found() {
+    List<Group> largest = Group.best(groups, group -> group.ids().size());
+    if (largest.size() == 1 && holdsMost(largest.get(0))) {
+      return crown(largest.get(0), false, "it holds most of the etcd servers");
+    }
+    if (largest.size() == 1 && allProbed()) {
+      return crown(largest.get(0), true, "it is the largest group with quorum");
+    }
+    return vacancy(allProbed() && largest.size() > 1 ? groups : List.of(), !allProbed(), null);
+  }
+
+  private Ruling follow(Home home) {
+    Group heirs = heirs();
+    Optional<Group> majority = groups.stream().filter(this::holdsMost).findFirst();
+    List<Group> lone = heirs.witnesses().isEmpty() ? heirsOfOneVoter(home) : List.of();
+    if (lone.size() == 1 && (holdsMost(lone.get(0)) || allProbed())) {
+      heirs = lone.get(0);
+    }
+    if (home.provisional()
+        && majority.isPresent()
+        && !heirs.witnesses().containsAll(majority.get().witnesses())) {
+      return crown(majority.get(), false, "it holds most of the etcd servers; home never did");
+    }
+    if (!heirs.witnesses().isEmpty()) {
+      return carryOn(home, heirs);
+    }
+    if (!lone.isEmpty()) {
+      return vacancy(lone.size() > 1 ? lone : List.of(), lone.size() == 1, null);
+    }
+    return awaitTakeover(home, majority);
+  }
+
+  /**
+   * The groups that are surely home: a process that was home, or a list with two of its voters,
+   * which no reset or wipe can leave behind.
+   */
+  private Group heirs() {
+    Home home = lineage.history().home();
+    return Group.union(
+        groups.stream()
+            .filter(
+                group ->
+                    group.witnesses().stream().anyMatch(Witness::continuous)
+                        || (home != null
+                            && votersKept(home, group) >= 2
+                            && !group.witnesses().stream().allMatch(strays::has)))
+            .toList());
+  }
+
+  /** Home was one voter and may have grown unseen. A reset one lists fewer than those it left. */
+  private List<Group> heirsOfOneVoter(Home home) {
+    if (home.voters().size() != 1) {
+      return List.of();
+    }
+    return Group.best(
+        groups.stream().filter(g -> votersKept(home, g) == 1 && !strays.anyIn(g)).toList(),
+        group -> group.voters().size());
+  }
+
+  private static long votersKept(Home home, Group group) {
+    return group.clusterId().equals(home.clusterId()) && !group.fell()
+        ? group.voters().stream().filter(home.voters()::contains).count()
+        : 0;
+  }
+
+  private Ruling awaitTakeover(Home home, Optional<Group> majority) {
+    List<Group> resets =
+        groups.stream()
+            .filter(group -> votersKept(home, group) > 0 && !strays.anyIn(group))
+            .filter(group -> !Collections.disjoint(group.ids(), home.voters()))
+            .toList();
+    Optional<Group> restored = majority.filter(group -> !strays.anyRivalIn(group));
+    if (restored.isEmpty() && resets.size() != 1) {
+      return vacancy(resets, false, null);
+    }
+    Group claimant = restored.orElseGet(() -> resets.get(0));
+    Lineage.Claim last = lineage.claim();
+    long since = last != null && last.isBy(claimant) ? last.since() : evidence.now();
+    if (evidence.now() - since >= TAKEOVER) {
+      String why = "TAKEOVER: it had quorum for 30 s while the old home had none";
+      return crown(claimant, false, why);
+    }
+    return vacancy(
+        List.of(), false, new Lineage.Claim(claimant.clusterId(), claimant.ids(), since));
+  }
+
+  /** Starts a new line. The old voters that it does not list can never be home again. */
+  private Ruling crown(Group group, boolean provisional, String why) {
+    Home old = lineage.history().home();
+    if (old != null) {
+      old.voters().stream()
+          .filter(id -> !old.clusterId().equals(group.clusterId()) || !group.voters().contains(id))
+          .sorted()
+          .forEach(id -> strays.mark(old.clusterId(), id, true));
+    }
+    Witness freshest = group.freshest();
+    Home home =
+        new Home(group.clusterId(), freshest.view().members(), group.revision(), provisional);
+    Watermarks marks = Watermarks.of(0).with(group.revision(), evidence.now());
+    String news = "home is cluster " + home.clusterId() + " on " + group.servers() + ": " + why;
+    return ruling(home, group, freshest.startedAt(), marks, Map.of(), news);
+  }
+
+  private Ruling carryOn(Home before, Group heirs) {
+    Witness freshest = heirs.freshest();
+    boolean newer = freshest.startedAt() >= lineage.listedAt();
+    Home home =
+        new Home(
+            before.clusterId(),
+            newer ? freshest.view().members() : before.members(),
+            Math.max(before.revision(), heirs.revision()),
+            before.provisional() && !holdsMost(heirs));
+    Map<String, Long> outsiders = outsiders(heirs);
+    for (Group group : groups) {
+      for (Witness witness : group.witnesses()) {
+        // Home answered after this one already had quorum: the two exist side by side.
+        if (outsiders.getOrDefault(witness.view().session(), Long.MAX_VALUE)
+            < freshest.startedAt()) {
+          strays.mark(witness, true);
+        }
+      }
+    }
+    long listedAt = Math.max(freshest.startedAt(), lineage.listedAt());
+    Watermarks marks = lineage.watermarks().with(home.revision(), evidence.now());
+    return ruling(home, heirs, listedAt, marks, outsiders, null);
+  }
+
+  private Ruling ruling(
+      Home home,
+      Group group,
+      long listedAt,
+      Watermarks marks,
+      Map<String, Long> outsiders,
+      @Nullable String news) {
+    strays.clear(group);
+    Map<String, String> sessions = new HashMap<>();
+    if (news == null) {
+      // A member between leaders is no witness, but is still the process that was home.
+      sessions.putAll(lineage.sessions());
+      sessions.keySet().retainAll(evidence.observations().keySet());
+    }
+    group
+        .witnesses()
+        .forEach(witness -> sessions.put(witness.serverId(), witness.view().session()));
+    History history = new History(home, strays.list(), lineage.history().authorities());
+    Lineage next =
+        new Lineage(history, sessions, listedAt, marks, outsiders, null, lineage.notBefore());
+    return new Ruling(next, groups, group, List.of(), false, news);
+  }
+
+  private Ruling vacancy(List<Group> tied, boolean undecided, Lineage.@Nullable Claim claim) {
+    History before = lineage.history();
+    Map<String, Long> outsiders = outsiders(new Group(List.of()));
+    Lineage next =
+        new Lineage(
+            new History(before.home(), strays.list(), before.authorities()),
+            lineage.sessions(),
+            lineage.listedAt(),
+            lineage.watermarks(),
+            outsiders,
+            claim,
+            lineage.notBefore());
+    return new Ruling(next, groups, null, tied, undecided, null);
+  }
+
+  /** Notes since when each witness has been outside home, and marks those whose revision fell. */
+  private Map<String, Long> outsiders(Group heirs) {
+    Map<String, Long> outsiders = new HashMap<>();
+    for (Witness witness : Group.union(groups).witnesses()) {
+      if (heirs.at(witness.serverId()).isEmpty()) {
+        String session = witness.view().session();
+        outsiders.put(session, lineage.outsiders().getOrDefault(session, witness.finishedAt()));
+        if (witness.fell()) {
+          strays.mark(witness, false);
+        }
+      }
+    }
+    return outsiders;
+  }
+
+  private boolean holdsMost(Group group) {
+    return group.ids().size() * 2 > etcdServers.size();
+  }
+
+  private boolean allProbed() {
+    for (Server server : etcdServers) {
+      Observation<EtcdFact> seen = evidence.of(server).etcd();
+      boolean asked = seen != null && seen.startedAt() > lineage.notBefore();
+      if (server.reach() == Server.Reach.RESOLVING
+          || (server.reach() == Server.Reach.PROBED && !asked)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.joingate.monitor;
+
+import dev.joingate.config.Settings;
+import dev.joingate.discovery.Server;
+import dev.joingate.probes.Probes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Watches a changing list of servers. Every method runs on the loop's thread. */
+public final class Monitor {
+  private final Loop loop;
+  private final Runnable onNews;
+  private Map<String, ServerWatch> watches = new HashMap<>();
+  private @Nullable Probes inUse;
+
+  /**
+   * @param onNews told when an answer differs from the one before, or was prompted
+   */
+  public Monitor(Loop loop, Runnable onNews) {
+    this.loop = loop;
+    this.onNews = onNews;
+  }
+
+  /** Probes exactly these servers from now on. A new address or port starts from nothing. */
+  public void watch(List<Server> servers, Settings settings, Probes probes) {
+    Map<String, ServerWatch> next = new HashMap<>();
+    for (Server server : servers) {
+      if (server.reach() != Server.Reach.PROBED) {
+        continue;
+      }
+      ServerWatch.Plan plan = ServerWatch.Plan.of(server, settings);
+      ServerWatch old = watches.get(server.id());
+      if (old != null && old.plan().equals(plan) && probes.equals(inUse)) {
+        next.put(server.id(), watches.remove(server.id()));
+      } else {
+        boolean same = old != null && plan.asksTheSameAs(old.plan());
+        Observations kept = old != null && same ? old.observations() : Observations.NONE;
+        next.put(server.id(), new ServerWatch(plan, kept, probes, loop, onNews));
+      }
+    }
+    close();
+    watches = next;
+    inUse = probes;
+  }
+
+  /** By server id. */
+  public Map<String, Observations> observations() {
+    Map<String, Observations> all = new HashMap<>();
+    watches.forEach((id, watch) -> all.put(id, watch.observations()));
+    return all;
+  }
+
+  /** Probes a server ahead of its next tick. */
+  public void prompt(String serverId) {
+    ServerWatch watch = watches.get(serverId);
+    if (watch != null) {
+      watch.prompt();
+    }
+  }
+
+  public void close() {
+    watches.values().forEach(ServerWatch::close);
+    watches = new HashMap<>();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.joingate.monitor;
+
+import dev.joingate.probes.Fact;
+
+/**
+ * A fact and its times on the {@link Loop}'s clock. The fact was true at some moment between {@code
+ * startedAt} and {@code finishedAt}.
+ *
+ * @param dueAt when the next probe starts at the latest
+ * @param patience how long a probe may take on this link before it is late
+ */
+public record Observation<F extends Fact>(
+    F fact, long startedAt, long finishedAt, long dueAt, long patience) {
+  /** How long the next probe has gone unanswered. */
+  public long silence(long now) {
+    return now - dueAt;
+  }
+
+  public boolean overdue(long now) {
+    return silence(now) > patience;
+  }
+
+  public boolean slow() {
+    return finishedAt - startedAt > patience;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.joingate.monitor;
+
+import dev.joingate.config.Settings;
+import dev.joingate.probes.Fact;
+import dev.joingate.probes.Probe;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one probe going, one question at a time. The loop's thread owns all of its state. */
+final class Poller<F extends Fact> {
+  /** The least time between two probes, however many clients fail or wait. */
+  private static final long GAP = Duration.ofMillis(100).toNanos();
+
+  private static final int SLOW_LINK_FACTOR = 4;
+
+  private final Loop loop;
+  private final Settings.Probing timing;
+  private final Runnable onNews;
+  private final Probe<F> probe;
+  private @Nullable Observation<F> latest;
+  private long startedAt = Loop.NEVER;
+  private long fastest;
+  private long alarm;
+  private boolean asking;
+  private boolean prompted;
+  private boolean closed;
+
+  /**
+   * @param open opens the probe, given what to do when its connection is lost
+   * @param onNews told of an answer that differs from the last, or that somebody asked for
+   */
+  Poller(Loop loop, Settings.Probing timing, Function<Runnable, Probe<F>> open, Runnable onNews) {
+    this.loop = loop;
+    this.timing = timing;
+    this.onNews = onNews;
+    this.probe = open.apply(() -> loop.soon(this::prompt));
+    askAt(loop.now());
+  }
+
+  @Nullable Observation<F> latest() {
+    return latest;
+  }
+
+  /** Asks for a probe that starts after now, and soon. Any number of calls cost one probe. */
+  void prompt() {
+    if (!prompted) {
+      prompted = true;
+      if (!asking) {
+        askAt(startedAt + GAP);
+      }
+    }
+  }
+
+  void close() {
+    closed = true;
+    probe.close();
+  }
+
+  private void askAt(long time) {
+    long mine = ++alarm;
+    loop.after(
+        Math.max(0, time - loop.now()),
+        () -> {
+          if (mine == alarm && !closed) {
+            ask();
+          }
+        });
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A probe always completes normally.
+  private void ask() {
+    boolean awaited = prompted;
+    prompted = false;
+    asking = true;
+    startedAt = loop.now();
+    probe
+        .ask()
+        .thenAccept(
+            fact -> {
+              long finishedAt = loop.now();
+              loop.soon(() -> answered(fact, finishedAt, awaited));
+            });
+  }
+
+  private void answered(F fact, long finishedAt, boolean awaited) {
+    asking = false;
+    if (closed) {
+      return;
+    }
+    Observation<F> before = latest;
+    long dueAt = Math.max(startedAt + timing.interval().toNanos(), finishedAt);
+    long patience = patience(fact, finishedAt - startedAt);
+    latest = new Observation<>(fact, startedAt, finishedAt, dueAt, patience);
+    askAt(prompted ? Math.min(dueAt, startedAt + GAP) : dueAt);
+    if (awaited || before == null || !Gist.of(before.fact()).equals(Gist.of(fact))) {
+      onNews.run();
+    }
+  }
+
+  /**
+   * A slow link raises the fastest answer, and a struggling server mostly does not. So patience
+   * follows the fastest answer: down at once, up slowly, and never near the timeout.
+   */
+  private long patience(F fact, long took) {
+    if (fact.failure() == null) {
+      fastest = fastest == 0 || took < fastest ? took : fastest + (took - fastest) / 256;
+    }
+    long most = timing.timeout().toNanos() * 2 / 5;
+    return Math.max(timing.lateAfter().toNanos(), Math.min(SLOW_LINK_FACTOR * fastest, most));
+  }
+}

@@ -1,0 +1,138 @@
+package dev.joingate.monitor;
+
+import dev.joingate.config.Listener;
+import dev.joingate.config.Role;
+import dev.joingate.config.ServerEntry;
+import dev.joingate.config.Settings;
+import dev.joingate.discovery.Server;
+import dev.joingate.probes.ApiserverFact;
+import dev.joingate.probes.EtcdFact;
+import dev.joingate.probes.EtcdView;
+import dev.joingate.probes.Fact;
+import dev.joingate.probes.Probe;
+import dev.joingate.probes.Probes;
+import dev.joingate.probes.SupervisorFact;
+import dev.joingate.probes.Target;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The probes of one server: those that its roles and the distribution call for. */
+final class ServerWatch {
+  private final @Nullable Poller<ApiserverFact> apiserver;
+  private final @Nullable Poller<EtcdFact> etcd;
+  private final @Nullable Poller<SupervisorFact> supervisor;
+  private final Plan plan;
+  private final Runnable onNews;
+
+  /** Read by the supervisor's probe, on its own thread. */
+  private volatile boolean othersPass;
+
+  /** What to probe. A server whose plan is unchanged keeps its connections and its answers. */
+  record Plan(
+      @Nullable InetSocketAddress apiserver,
+      @Nullable InetSocketAddress etcd,
+      @Nullable InetSocketAddress supervisor,
+      List<String> names,
+      String product,
+      Settings.Probing timing) {
+    static Plan of(Server server, Settings settings) {
+      boolean hasMember = server.has(Role.ETCD) && !settings.externalDatastore();
+      return new Plan(
+          server.has(Role.CONTROL_PLANE) ? server.endpoint(Listener.API) : null,
+          hasMember ? server.endpoint(ServerEntry.ETCD_PORT) : null,
+          settings.distribution().supervisorListener().map(server::endpoint).orElse(null),
+          server.aliases().stream().sorted().toList(),
+          settings.distribution().id(),
+          settings.probing());
+    }
+
+    /** Whether answers got under the other plan are answers to this plan's questions too. */
+    boolean asksTheSameAs(Plan other) {
+      return Objects.equals(apiserver, other.apiserver)
+          && Objects.equals(etcd, other.etcd)
+          && Objects.equals(supervisor, other.supervisor);
+    }
+
+    private Target target(InetSocketAddress address) {
+      return new Target(address, names, timing.timeout());
+    }
+  }
+
+  /** What the watch that this one replaces had seen, which stands until there are new answers. */
+  private final Observations inherited;
+
+  ServerWatch(Plan plan, Observations inherited, Probes probes, Loop loop, Runnable onNews) {
+    this.plan = plan;
+    this.inherited = inherited;
+    this.onNews = onNews;
+    apiserver = poll(loop, plan.apiserver(), probes::apiserver);
+    etcd = poll(loop, plan.etcd(), probes::etcd);
+    supervisor =
+        poll(
+            loop,
+            plan.supervisor(),
+            (target, onLost) ->
+                plan.apiserver() == null
+                    ? probes.supervisorPing(target, onLost)
+                    : probes.supervisor(target, plan.product(), () -> othersPass, onLost));
+    othersPass = othersPass(inherited);
+  }
+
+  Plan plan() {
+    return plan;
+  }
+
+  Observations observations() {
+    return new Observations(
+        latest(apiserver, inherited.apiserver()),
+        latest(etcd, inherited.etcd()),
+        latest(supervisor, inherited.supervisor()));
+  }
+
+  void prompt() {
+    pollers().forEach(Poller::prompt);
+  }
+
+  void close() {
+    pollers().forEach(Poller::close);
+  }
+
+  private Stream<Poller<?>> pollers() {
+    return Stream.<Poller<?>>of(apiserver, etcd, supervisor).filter(Objects::nonNull);
+  }
+
+  private <F extends Fact> @Nullable Poller<F> poll(
+      Loop loop, @Nullable InetSocketAddress address, BiFunction<Target, Runnable, Probe<F>> open) {
+    return address == null
+        ? null
+        : new Poller<>(
+            loop, plan.timing(), onLost -> open.apply(plan.target(address), onLost), this::news);
+  }
+
+  private void news() {
+    boolean before = othersPass;
+    othersPass = othersPass(observations());
+    if (othersPass && !before && supervisor != null) {
+      supervisor.prompt();
+    }
+    onNews.run();
+  }
+
+  private boolean othersPass(Observations seen) {
+    Observation<ApiserverFact> api = seen.apiserver();
+    EtcdView view = seen.etcdView();
+    return api != null
+        && api.fact().status() == 200
+        && (plan.etcd() == null || (view != null && view.quorum()));
+  }
+
+  private static <F extends Fact> @Nullable Observation<F> latest(
+      @Nullable Poller<F> poller, @Nullable Observation<F> otherwise) {
+    Observation<F> latest = poller == null ? null : poller.latest();
+    return latest == null ? otherwise : latest;
+  }
+}

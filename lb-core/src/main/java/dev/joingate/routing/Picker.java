@@ -1,0 +1,111 @@
+package dev.joingate.routing;
+
+import dev.joingate.config.Listener;
+import dev.joingate.monitor.Loop;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToIntFunction;
+
+/** Picks a server for one client: the emptiest prompt one that is not the client itself. */
+public final class Picker {
+  private static final long RAMP = Duration.ofSeconds(30).toNanos();
+
+  /** Below this many connections a server is not loaded, and no storm can come from it. */
+  private static final int LOADED = 16;
+
+  private Picker() {}
+
+  /**
+   * A connection that needs a server.
+   *
+   * @param tried ids of the servers that it has been sent to already
+   */
+  public record Client(String listener, InetAddress address, long arrivedAt, List<String> tried) {}
+
+  /**
+   * Where the client should go now.
+   *
+   * @param load open connections, by server id
+   * @param turn any number that grows by one with each client; it settles ties
+   */
+  public static Choice pick(
+      Table table, Client client, ToIntFunction<String> load, int turn, long now) {
+    Pool pool = table.pools().get(client.listener());
+    if (pool == null) {
+      return Choice.Refuse.NO_SERVER;
+    }
+    boolean patient = now - client.arrivedAt() < Table.LONGEST_WAIT;
+    if (pool.routes().isEmpty()) {
+      return patient && now < pool.holdUntil() ? new Choice.Wait(null) : Choice.Refuse.NO_SERVER;
+    }
+    String own = table.owners().of(client.address());
+    Route self = own == null ? null : pool.route(own);
+    List<Route> prompt = new ArrayList<>(pool.routes().size());
+    List<Route> late = new ArrayList<>(0);
+    boolean anotherIsPrompt = false;
+    for (Route route : pool.routes()) {
+      if (!route.serverId().equals(own)) {
+        anotherIsPrompt |= route.prompt();
+        if (!client.tried().contains(route.serverId())) {
+          (route.prompt() ? prompt : late).add(route);
+        }
+      }
+    }
+    if (!prompt.isEmpty()) {
+      return new Choice.Go(emptiest(prompt, load, turn, now), self != null);
+    }
+    if (self != null
+        && patient
+        && mayReachItself(self, client)
+        && (self.prompt() || late.isEmpty())) {
+      // While another server counts as prompt, it has just failed this client: its probe will tell.
+      return !anotherIsPrompt && self.verifiedAt() > client.arrivedAt()
+          ? new Choice.Go(self, false)
+          : new Choice.Wait(self.serverId());
+    }
+    if (!late.isEmpty()) {
+      return new Choice.Go(emptiest(late, load, turn, now), self != null);
+    }
+    return self != null && pool.routes().size() == 1
+        ? Choice.Refuse.ONLY_ITSELF
+        : Choice.Refuse.NO_SERVER;
+  }
+
+  private static boolean mayReachItself(Route self, Client client) {
+    return !client.listener().equals(Listener.REGISTRATION)
+        && self.verifiedAt() != Loop.NEVER
+        && !client.tried().contains(self.serverId());
+  }
+
+  private static Route emptiest(
+      List<Route> routes, ToIntFunction<String> load, int turn, long now) {
+    int count = routes.size();
+    long[] scores = new long[count];
+    long busiest = 0;
+    for (int at = 0; at < count; at++) {
+      scores[at] = load.applyAsInt(routes.get(at).serverId());
+      busiest = Math.max(busiest, scores[at]);
+    }
+    long least = Long.MAX_VALUE;
+    int ties = 0;
+    for (int at = 0; at < count; at++) {
+      scores[at] += handicap(routes.get(at), busiest, now);
+      ties = scores[at] < least ? 1 : scores[at] == least ? ties + 1 : ties;
+      least = Math.min(least, scores[at]);
+    }
+    int skip = Math.floorMod(turn, ties);
+    for (int at = 0; ; at++) {
+      if (scores[at] == least && skip-- == 0) {
+        return routes.get(at);
+      }
+    }
+  }
+
+  /** A returning server counts as holding the part of the busiest one's load that it is spared. */
+  private static long handicap(Route route, long busiest, long now) {
+    long left = route.rampFrom() == Loop.NEVER ? 0 : route.rampFrom() + RAMP - now;
+    return left <= 0 || busiest <= LOADED ? 0 : (busiest - LOADED) * left / RAMP;
+  }
+}

@@ -1,0 +1,13 @@
+package dev.joingate.routing;
+
+import java.net.InetSocketAddress;
+
+/**
+ * A server that may take new connections on a listener.
+ *
+ * @param prompt admitted, as opposed to late
+ * @param verifiedAt when the oldest of its passing probes began, or {@link Loop#NEVER}
+ * @param rampFrom when its share began to ramp up, or {@link Loop#NEVER} if it has its full share
+ */
+public record Route(
+    String serverId, InetSocketAddress target, boolean prompt, long verifiedAt, long rampFrom) {}
