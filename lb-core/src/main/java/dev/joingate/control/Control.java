@@ -1,0 +1,312 @@
+package dev.joingate.control;
+
+import dev.joingate.admission.Admission;
+import dev.joingate.admission.Check;
+import dev.joingate.admission.Evidence;
+import dev.joingate.admission.Outcome;
+import dev.joingate.config.Settings;
+import dev.joingate.discovery.Resolver;
+import dev.joingate.discovery.Server;
+import dev.joingate.discovery.Surroundings;
+import dev.joingate.monitor.Loop;
+import dev.joingate.monitor.Monitor;
+import dev.joingate.probes.Probes;
+import dev.joingate.routing.Owners;
+import dev.joingate.routing.Pool;
+import dev.joingate.routing.Route;
+import dev.joingate.routing.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns observations and commands into the next {@link Snapshot}. The loop's thread owns all state;
+ * the public methods may be called from any thread.
+ */
+public final class Control {
+  static final long TICK = Duration.ofMillis(100).toNanos();
+
+  private final Loop loop;
+  private final InstantSource wall;
+  private final Connections connections;
+  private final Saver saver;
+  private final Monitor monitor;
+  private final Census census;
+  private final Evictor evictor;
+  private final Journal journal = new Journal();
+  private final Map<String, Long> drains = new HashMap<>();
+  private final Set<String> toProbe = ConcurrentHashMap.newKeySet();
+  private final long startedAt;
+  private Sources sources;
+  private @Nullable Sources watchedWith;
+  private List<Server> watched = List.of();
+  private Owners owners = Table.EMPTY.owners();
+  private @Nullable Surroundings ownersFrom;
+  private Admission admission;
+  private @Nullable Rebalance rebalance;
+  private long rebalancedAt = Loop.NEVER;
+  private boolean decisionDue;
+  private boolean stopped;
+  private volatile Snapshot snapshot;
+
+  /**
+   * What a reload replaces.
+   *
+   * @param authorities the fingerprints of the CAs that the probes trust now
+   */
+  public record Sources(Settings settings, Probes probes, Supplier<Set<String>> authorities) {}
+
+  public Control(
+      Sources sources,
+      Loop loop,
+      InstantSource wall,
+      Resolver resolver,
+      Connections connections,
+      Saver saver) {
+    this.sources = sources;
+    this.loop = loop;
+    this.wall = wall;
+    this.connections = connections;
+    this.saver = saver;
+    monitor = new Monitor(loop, this::decideSoon);
+    census = new Census(loop, resolver, this::decideSoon);
+    evictor = new Evictor(connections);
+    admission = Admission.start(saver.latest().history());
+    startedAt = loop.now();
+    saver.latest().drained().forEach(id -> drains.put(id, startedAt));
+    Evidence none =
+        new Evidence(sources.settings(), List.of(), Map.of(), Map.of(), Set.of(), startedAt);
+    Table waiting = Table.starting(sources.settings().listeners(), startedAt);
+    snapshot = new Snapshot(none, admission, waiting, wall.instant(), Map.of(), List.of(), false);
+  }
+
+  public void start() {
+    loop.soon(this::tick);
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  /** Probes a server ahead of its tick. However often it is called, one task is queued. */
+  public void probe(String serverId) {
+    if (toProbe.add(serverId)) {
+      loop.soon(
+          () -> {
+            toProbe.remove(serverId);
+            monitor.prompt(serverId);
+          });
+    }
+  }
+
+  public CompletableFuture<Snapshot> reconfigure(Sources next) {
+    return command(
+        () -> {
+          sources = next;
+          decide();
+          return snapshot;
+        });
+  }
+
+  /** Stops new connections to a server, and after the timeout closes the rest. */
+  public CompletableFuture<Done> drain(String word, @Nullable Duration timeout, boolean force) {
+    return lasting(
+        word,
+        server -> {
+          if (!force) {
+            refuseIfLast(server);
+          }
+          Duration usual = sources.settings().relaying().drainTimeout();
+          drains.put(
+              server.id(), loop.now() + Objects.requireNonNullElse(timeout, usual).toNanos());
+        });
+  }
+
+  public CompletableFuture<Done> undrain(String word) {
+    return lasting(word, server -> drains.remove(server.id()));
+  }
+
+  /** Makes a server's cluster home. */
+  public CompletableFuture<Done> adopt(String word) {
+    return lasting(
+        word,
+        server -> {
+          Evidence evidence = evidence();
+          Outcome etcd = admission.checks(server.id()).get(Check.ETCD);
+          String why = etcd == null ? "it has no etcd member of its own" : etcd.detail();
+          String message = "cannot adopt %s: %s. Only a voter with quorum can stand for a cluster";
+          publish(
+              admission
+                  .adopt(server.id(), evidence)
+                  .orElseThrow(() -> Declined.notNow(message.formatted(server.label(), why))),
+              evidence);
+        });
+  }
+
+  /**
+   * A command that has been carried out.
+   *
+   * @param saved whether it will outlast a restart
+   */
+  public record Done(Server server, boolean saved) {}
+
+  /** Starts a rebalance in place of any that is running. */
+  public CompletableFuture<Rebalance.Progress> rebalance(double perSecond) {
+    return command(
+        () -> {
+          // Slow start would send the closed clients straight back.
+          rebalancedAt = loop.now();
+          decide();
+          rebalance = new Rebalance(snapshot.table(), connections, perSecond);
+          return rebalance.progress();
+        });
+  }
+
+  public CompletableFuture<Rebalance.Progress> rebalanceProgress() {
+    return command(
+        () -> rebalance == null ? new Rebalance.Progress(0, 0, true) : rebalance.progress());
+  }
+
+  /** Closes the probes and writes the state. */
+  public CompletableFuture<Boolean> stop() {
+    return commandThatSaves(
+        () -> {
+          stopped = true;
+          monitor.close();
+          return saver.flush(saved());
+        });
+  }
+
+  private <T> CompletableFuture<T> command(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, loop::soon);
+  }
+
+  private <T> CompletableFuture<T> commandThatSaves(Supplier<CompletableFuture<T>> work) {
+    return CompletableFuture.completedFuture(work).thenComposeAsync(Supplier::get, loop::soon);
+  }
+
+  private CompletableFuture<Done> lasting(String word, Consumer<Server> change) {
+    return commandThatSaves(
+        () -> {
+          Server server = snapshot.named(word);
+          change.accept(server);
+          decide();
+          return saver.flush(saved()).thenApply(written -> new Done(server, written));
+        });
+  }
+
+  private void refuseIfLast(Server server) {
+    for (Pool pool : snapshot.table().pools().values()) {
+      Route own = pool.route(server.id());
+      if (own != null
+          && pool.routes().stream()
+              .noneMatch(other -> !other.equals(own) && (other.prompt() || !own.prompt()))) {
+        throw Declined.notNow(
+            "%s is the last admitted server on %s, so draining it is an outage. To do it anyway, add --force"
+                .formatted(server.label(), pool.listener()));
+      }
+    }
+  }
+
+  private void tick() {
+    if (stopped) {
+      return;
+    }
+    loop.after(TICK, this::tick);
+    decide();
+    evictor.run(snapshot, TICK);
+    if (rebalance != null) {
+      rebalance.run(snapshot.table(), TICK);
+    }
+  }
+
+  private void decideSoon() {
+    if (!decisionDue) {
+      decisionDue = true;
+      loop.soon(this::decide);
+    }
+  }
+
+  private void decide() {
+    decisionDue = false;
+    if (stopped) {
+      return;
+    }
+    followServers();
+    Evidence evidence = evidence();
+    Admission before = admission;
+    publish(admission.next(evidence), evidence);
+    for (Server server : evidence.servers()) {
+      if (admission.awaitsSecondPass(server.id()) && !before.awaitsSecondPass(server.id())) {
+        monitor.prompt(server.id());
+      }
+    }
+    if (!admission.history().members().equals(before.history().members())) {
+      decideSoon();
+    }
+  }
+
+  private void followServers() {
+    Settings settings = sources.settings();
+    census.update(settings, admission.history(), monitor.observations(), this::hasConnections);
+    List<Server> servers = census.servers();
+    if (servers.equals(watched)
+        && sources.equals(watchedWith)
+        && census.surroundings().equals(ownersFrom)) {
+      return;
+    }
+    journal.noteServers(watched, servers);
+    Set<String> ids = servers.stream().map(Server::id).collect(Collectors.toSet());
+    watched.stream().map(Server::id).filter(id -> !ids.contains(id)).forEach(drains::remove);
+    monitor.watch(servers, settings, sources.probes());
+    connections.serversAre(ids);
+    owners = new Owners(servers, census.surroundings());
+    watched = servers;
+    watchedWith = sources;
+    ownersFrom = census.surroundings();
+  }
+
+  private boolean hasConnections(Server server) {
+    return sources.settings().listeners().stream()
+        .anyMatch(listener -> connections.open(listener.name(), server.id()) > 0);
+  }
+
+  private Evidence evidence() {
+    return new Evidence(
+        sources.settings(),
+        watched,
+        monitor.observations(),
+        Map.copyOf(drains),
+        sources.authorities().get(),
+        loop.now());
+  }
+
+  private void publish(Admission next, Evidence evidence) {
+    Instant time = wall.instant();
+    journal.note(admission, next, evidence, time);
+    admission = next;
+    Table table = snapshot.table().next(next, evidence, owners, rebalancedAt);
+    boolean settled =
+        snapshot.settled()
+            || evidence.now() - startedAt > Table.LONGEST_WAIT
+            || evidence.servers().stream().noneMatch(server -> next.isUndecided(server.id()));
+    snapshot =
+        new Snapshot(evidence, next, table, time, journal.since(), journal.changes(), settled);
+    saver.offer(saved(), evidence.now());
+  }
+
+  private Saved saved() {
+    return new Saved(admission.history(), drains.keySet());
+  }
+}

@@ -1,0 +1,112 @@
+package dev.joingate.control;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.joingate.admission.History;
+import dev.joingate.admission.Home;
+import dev.joingate.probes.EtcdMember;
+import dev.joingate.probes.Text;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state file's text. These records are the released format, apart from the ones in use so that
+ * no renaming there can change it.
+ */
+final class StateFormat {
+  static final int VERSION = 1;
+
+  private static final Gson JSON = new GsonBuilder().setPrettyPrinting().create();
+
+  private record Document(
+      int format,
+      @Nullable Cluster home,
+      List<Outsider> strays,
+      List<String> authorities,
+      List<String> drained) {}
+
+  private record Cluster(
+      String clusterId, long revision, boolean provisional, List<Member> members) {}
+
+  private record Member(
+      String id, String name, boolean learner, List<String> peerUrls, List<String> clientUrls) {}
+
+  private record Outsider(String clusterId, String memberId, boolean rival) {}
+
+  private StateFormat() {}
+
+  static String write(Saved saved) {
+    History history = saved.history();
+    Home home = history.home();
+    List<Member> members =
+        history.members().stream()
+            .map(m -> new Member(m.id(), m.name(), m.learner(), m.peerUrls(), m.clientUrls()))
+            .toList();
+    Document document =
+        new Document(
+            VERSION,
+            home == null
+                ? null
+                : new Cluster(home.clusterId(), home.revision(), home.provisional(), members),
+            history.strays().stream()
+                .map(stray -> new Outsider(stray.clusterId(), stray.memberId(), stray.rival()))
+                .toList(),
+            history.authorities().stream().sorted().toList(),
+            saved.drained().stream().sorted().toList());
+    return JSON.toJson(document) + "\n";
+  }
+
+  /** Throws with a phrase that says what is wrong with the text. */
+  static Saved read(String text) throws IOException {
+    try {
+      JsonObject tree = JsonParser.parseString(text).getAsJsonObject();
+      int format = tree.get("format").getAsInt();
+      if (format != VERSION) {
+        throw new IOException("it has format " + format + ", and this version reads " + VERSION);
+      }
+      Document document = JSON.fromJson(tree, Document.class);
+      List<History.Stray> strays =
+          document.strays().stream()
+              .map(o -> new History.Stray(id(o.clusterId()), id(o.memberId()), o.rival()))
+              .toList();
+      History history =
+          new History(home(document.home()), strays, Set.copyOf(document.authorities()));
+      return new Saved(history, Set.copyOf(document.drained()));
+    } catch (RuntimeException e) {
+      // Gson leaves a missing field null, so a cut or edited file fails in many ways.
+      throw new IOException("it is damaged", e);
+    }
+  }
+
+  private static @Nullable Home home(@Nullable Cluster cluster) {
+    if (cluster == null) {
+      return null;
+    }
+    List<EtcdMember> members =
+        cluster.members().stream()
+            .map(
+                m ->
+                    new EtcdMember(
+                        id(m.id()),
+                        Text.printable(m.name()),
+                        m.learner(),
+                        m.peerUrls(),
+                        m.clientUrls()))
+            .toList();
+    if (members.isEmpty()) {
+      throw new IllegalArgumentException("a cluster has members");
+    }
+    return new Home(id(cluster.clusterId()), members, cluster.revision(), cluster.provisional());
+  }
+
+  private static String id(String text) {
+    if (!text.matches("[0-9a-f]{1,16}")) {
+      throw new IllegalArgumentException("not an etcd id");
+    }
+    return text;
+  }
+}

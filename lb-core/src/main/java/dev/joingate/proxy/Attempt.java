@@ -1,0 +1,42 @@
+package dev.joingate.proxy;
+
+import dev.joingate.monitor.Loop;
+
+/** One server that a client has been offered to. It counts as that server's until it is closed. */
+final class Attempt {
+  final String serverId;
+  final End end;
+  final Traffic.Tally tally;
+  final long startedAt;
+
+  /** How many of the client's early bytes it has been sent. */
+  int sent;
+
+  /** When it had been sent a whole ClientHello, or {@link Loop#NEVER}. */
+  long helloAt = Loop.NEVER;
+
+  private boolean connected;
+
+  Attempt(String serverId, End end, Traffic.Tally tally, long startedAt) {
+    this.serverId = serverId;
+    this.end = end;
+    this.tally = tally;
+    this.startedAt = startedAt;
+    tally.open.incrementAndGet();
+  }
+
+  boolean isConnected() {
+    connected = connected || sent > 0 || end.isConnected();
+    return connected;
+  }
+
+  /** How long the server has owed a connection or an answer; 0 while it is the client's turn. */
+  long owing(long now) {
+    return helloAt != Loop.NEVER ? now - helloAt : isConnected() ? 0 : now - startedAt;
+  }
+
+  void close(boolean reset) {
+    end.shut(reset);
+    tally.open.decrementAndGet();
+  }
+}

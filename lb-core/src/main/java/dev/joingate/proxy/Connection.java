@@ -1,0 +1,197 @@
+package dev.joingate.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joingate.config.Addresses;
+import dev.joingate.config.Network;
+import io.netty.channel.unix.Socket;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client from accept to close: its PROXY header if one is due, then a {@link Dial}, then a
+ * {@link Relay}. Its worker's thread owns all of its state.
+ */
+final class Connection implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+  /** The only idle timeout: for a connection on which neither side ever sends a byte. */
+  private static final long FIRST_BYTE_TIMEOUT = Duration.ofSeconds(30).toNanos();
+
+  final Worker worker;
+  final Traffic traffic;
+  final End client;
+  final long arrivedAt;
+  final int turn;
+  private InetSocketAddress peer;
+  private @Nullable Opening opening;
+  private @Nullable Dial dial;
+  private @Nullable Relay relay;
+  private boolean sourceCounted;
+  private boolean closed;
+
+  /** The caller has taken room for it from the limits. */
+  Connection(Worker worker, Traffic traffic, Socket socket, InetSocketAddress peer) {
+    this.worker = worker;
+    this.traffic = traffic;
+    this.peer = peer;
+    client = new End(socket, this);
+    arrivedAt = worker.gate.now();
+    turn = traffic.turn.getAndIncrement();
+  }
+
+  void start() {
+    boolean headerDue = false;
+    for (Network network : worker.settings().proxyProtocolFrom()) {
+      headerDue |= network.contains(peer.getAddress());
+    }
+    opening = new Opening(headerDue);
+    worker.watch(this);
+    try {
+      client.register(worker);
+    } catch (IOException | UncheckedIOException e) {
+      refuse(Refusal.DESCRIPTOR_LIMIT);
+    }
+    run();
+  }
+
+  /** Does whatever the sockets allow. A fault here costs this connection and no other. */
+  @Override
+  public void run() {
+    try {
+      if (!closed && relay != null) {
+        relay.advance(worker);
+      } else if (!closed) {
+        open(requireNonNull(opening));
+      }
+    } catch (IOException e) {
+      close("client-reset", false);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      abandon(e);
+    }
+  }
+
+  /** Enforces the deadlines. False once there is none left. */
+  boolean tick(long now) {
+    try {
+      boolean spoken = relay != null ? relay.hasSpoken() : dial != null && hasOpeningBytes();
+      if (!spoken && now - arrivedAt > FIRST_BYTE_TIMEOUT) {
+        close("no-first-byte", false);
+      } else if (!closed && relay != null) {
+        return relay.tick(now);
+      } else if (!closed && dial != null) {
+        dial.tick(now);
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      abandon(e);
+    }
+    return !closed;
+  }
+
+  /** Ends the dial. {@code answered} bytes from the server are in the worker's buffer. */
+  void relayTo(Attempt server, int answered) {
+    Opening early = requireNonNull(opening);
+    Relay started = new Relay(this, server);
+    relay = started;
+    dial = null;
+    opening = null;
+    started.toServer.resume(early.take(), server.sent);
+    server.tally.served.increment();
+    worker.relaying(this, server.tally);
+    if (answered > 0) {
+      started.toClient.forward(worker, answered);
+    }
+    if (early.hasEnded()) {
+      client.readAgain();
+    }
+    started.advance(worker);
+  }
+
+  void refuse(Refusal cause) {
+    traffic.refused(cause, peer.getAddress(), worker.gate.now());
+    close(cause.id(), false);
+  }
+
+  void close(String cause, boolean reset) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    client.shut(reset);
+    if (dial != null) {
+      dial.close(reset);
+    }
+    if (opening != null) {
+      worker.backlog.release(opening.take());
+    }
+    if (relay != null) {
+      relay.close(worker, reset);
+    }
+    worker.forget(this, relay == null ? null : relay.server.tally);
+    if (sourceCounted) {
+      worker.limits.leaveSource(peer.getAddress());
+    }
+    worker.limits.leave();
+    if (worker.settings().connectionLog()) {
+      log(cause);
+    }
+  }
+
+  private void open(Opening early) throws IOException {
+    while (early.isHeaderDue()) {
+      early.read(client, worker);
+      ProxyHeader header = early.takeHeader(worker);
+      if (header instanceof ProxyHeader.Found found) {
+        peer = Objects.requireNonNullElse(found.client(), peer);
+      } else if (early.hasEnded() && early.size() == 0) {
+        close("client-closed", false);
+        return;
+      } else if (header == ProxyHeader.Missing.INVALID || early.hasEnded()) {
+        refuse(Refusal.BAD_PROXY_HEADER);
+        return;
+      } else if (!client.isReadable()) {
+        return;
+      }
+    }
+    if (dial == null) {
+      int most = worker.settings().maxPerSource();
+      sourceCounted = most > 0 && worker.limits.enterSource(peer.getAddress(), most);
+      if (most > 0 && !sourceCounted) {
+        refuse(Refusal.SOURCE_LIMIT);
+        return;
+      }
+      dial = new Dial(this, early, peer.getAddress());
+    }
+    early.read(client, worker);
+    dial.advance();
+  }
+
+  private boolean hasOpeningBytes() {
+    return opening != null && opening.size() > 0;
+  }
+
+  private void abandon(Throwable fault) {
+    LOG.error("{}: dropped a connection from {}", traffic.listener, Addresses.text(peer), fault);
+    close("internal-error", true);
+  }
+
+  private void log(String cause) {
+    LOG.info(
+        "connection listener={} client={} server={} to_server={} to_client={} duration_ms={}"
+            + " cause={}",
+        traffic.listener,
+        Addresses.text(peer),
+        relay == null ? "-" : relay.server.serverId,
+        relay == null ? 0 : relay.toServer.bytes(),
+        relay == null ? 0 : relay.toClient.bytes(),
+        TimeUnit.NANOSECONDS.toMillis(worker.gate.now() - arrivedAt),
+        cause);
+  }
+}

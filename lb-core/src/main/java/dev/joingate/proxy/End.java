@@ -1,0 +1,143 @@
+package dev.joingate.proxy;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.IoEvent;
+import io.netty.channel.IoRegistration;
+import io.netty.channel.epoll.EpollIoEvent;
+import io.netty.channel.epoll.EpollIoHandle;
+import io.netty.channel.epoll.EpollIoOps;
+import io.netty.channel.unix.FileDescriptor;
+import io.netty.channel.unix.Socket;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.NotYetConnectedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One socket of a connection, watched edge-triggered. Events are only hints: a descriptor that is
+ * closed and reused within one batch gets its predecessor's, so the truth comes from system calls.
+ */
+final class End implements EpollIoHandle {
+  private static final EpollIoOps WATCHED =
+      EpollIoOps.EPOLLIN
+          .with(EpollIoOps.EPOLLOUT)
+          .with(EpollIoOps.EPOLLRDHUP)
+          .with(EpollIoOps.EPOLLET);
+  private static final EpollIoOps ENDING = EpollIoOps.EPOLLRDHUP.with(EpollIoOps.EPOLLERR);
+
+  private final Socket socket;
+  private final Connection owner;
+  private @Nullable IoRegistration registration;
+  private boolean readable;
+  private boolean ending;
+  private boolean troubled;
+
+  End(Socket socket, Connection owner) {
+    this.socket = socket;
+    this.owner = owner;
+  }
+
+  void register(Worker worker) throws IOException {
+    // On the loop's own thread, this has completed when it returns.
+    Future<IoRegistration> result = worker.loop.register(this);
+    registration = result.getNow();
+    if (registration == null) {
+      throw new IOException("cannot watch the socket", result.cause());
+    }
+    registration.submit(WATCHED);
+  }
+
+  @Override
+  public FileDescriptor fd() {
+    return socket;
+  }
+
+  @Override
+  public void handle(IoRegistration from, IoEvent event) {
+    int ops = ((EpollIoEvent) event).ops().value();
+    ending |= (ops & ENDING.value()) != 0;
+    troubled |= (ops & EpollIoOps.EPOLLERR.value()) != 0;
+    readable |= ending || (ops & EpollIoOps.EPOLLIN.value()) != 0;
+    owner.run();
+  }
+
+  boolean isReadable() {
+    return readable;
+  }
+
+  /** Lets a second reader find an end of input that the first has already seen. */
+  void readAgain() {
+    readable = true;
+  }
+
+  /** Reads into the worker's buffer: the count, 0 if nothing is there, or -1 at the end. */
+  int read(Worker worker, int most) throws IOException {
+    try {
+      int count = socket.recvAddress(worker.address, 0, most);
+      // A short read has emptied the socket, but an end behind the data brings no new edge.
+      readable = count == most || (ending && count > 0);
+      return count;
+    } catch (NotYetConnectedException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Writes the start of the worker's buffer; the count may be short, or 0. */
+  int write(Worker worker, int count) throws IOException {
+    try {
+      return socket.sendAddress(worker.address, 0, count);
+    } catch (NotYetConnectedException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Writes from {@code offset} past the reader index, which it leaves alone. */
+  int write(ByteBuf held, int offset) throws IOException {
+    ByteBuffer bytes = held.nioBuffer(held.readerIndex() + offset, held.readableBytes() - offset);
+    try {
+      return socket.send(bytes, bytes.position(), bytes.limit());
+    } catch (NotYetConnectedException e) {
+      throw new IOException(e);
+    }
+  }
+
+  void endOutput() throws IOException {
+    try {
+      socket.shutdown(false, true);
+    } catch (NotYetConnectedException e) {
+      throw new IOException(e);
+    }
+  }
+
+  boolean isConnected() {
+    return socket.remoteAddress() != null;
+  }
+
+  /** Whether the peer reset or vanished, for a socket that is not being read. */
+  boolean hasFailed() {
+    if (!troubled) {
+      return false;
+    }
+    troubled = false;
+    try {
+      return socket.getSoError() != 0;
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  void shut(boolean reset) {
+    // Closing first takes the socket out of epoll without a further system call.
+    Sockets.close(socket, reset);
+    if (registration != null) {
+      registration.cancel();
+    }
+  }
+
+  /** Called by the event loop when it shuts down. */
+  @Override
+  public void close() {
+    owner.close("shutdown", false);
+  }
+}

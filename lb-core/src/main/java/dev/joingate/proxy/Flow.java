@@ -1,0 +1,125 @@
+package dev.joingate.proxy;
+
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** One direction of a relayed connection. */
+final class Flow {
+  /** Reads in one turn, after which other connections get theirs. */
+  private static final int TURN = 8;
+
+  private final End from;
+  private final End to;
+  private final LongAdder total;
+  private @Nullable ByteBuf held;
+  private boolean inputEnded;
+  private boolean sourceFailed;
+  private boolean sinkFailed;
+  private long bytes;
+
+  Flow(End from, End to, LongAdder total) {
+    this.from = from;
+    this.to = to;
+    this.total = total;
+  }
+
+  /** Takes over what was read during the handshake: {@code sent} bytes of it, and the rest. */
+  void resume(@Nullable ByteBuf early, int sent) {
+    held = early;
+    if (early != null) {
+      count(early.readableBytes());
+      early.skipBytes(sent);
+    }
+  }
+
+  /** Moves what can be moved. True if it stopped only because its turn was over. */
+  boolean pump(Worker worker) {
+    flush(worker);
+    for (int reads = 0; held == null && !isDone() && from.isReadable(); reads++) {
+      if (reads == TURN) {
+        return true;
+      }
+      int count;
+      try {
+        count = from.read(worker, worker.backlog.readSize());
+      } catch (IOException e) {
+        sourceFailed = true;
+        count = -1;
+      }
+      if (count > 0) {
+        forward(worker, count);
+      }
+      inputEnded = count < 0;
+    }
+    return false;
+  }
+
+  /** Sends on the bytes that were just read into the worker's buffer. */
+  void forward(Worker worker, int count) {
+    count(count);
+    try {
+      int sent = to.write(worker, count);
+      if (sent < count) {
+        held = worker.backlog.hold(null, worker.bytes(sent, count));
+      }
+    } catch (IOException e) {
+      sinkFailed = true;
+    }
+  }
+
+  /** Passes on a half-close. */
+  void endOutput() {
+    try {
+      to.endOutput();
+    } catch (IOException e) {
+      sinkFailed = true;
+    }
+  }
+
+  /** Nothing more will move. The end of input is read only when nothing is held. */
+  boolean isDone() {
+    return inputEnded || sinkFailed;
+  }
+
+  /** Whether the source is gone, checking it directly if it is not being read. */
+  boolean sourceFailed() {
+    sourceFailed = sourceFailed || ((held != null || isDone()) && from.hasFailed());
+    return sourceFailed;
+  }
+
+  boolean sinkFailed() {
+    return sinkFailed;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void release(Worker worker) {
+    worker.backlog.release(held);
+    held = null;
+  }
+
+  private void flush(Worker worker) {
+    if (held == null) {
+      return;
+    }
+    try {
+      if (held.isReadable()) {
+        held.skipBytes(to.write(held, 0));
+      }
+    } catch (IOException e) {
+      sinkFailed = true;
+    }
+    if (sinkFailed || !held.isReadable()) {
+      release(worker);
+    }
+  }
+
+  private void count(int count) {
+    bytes += count;
+    total.add(count);
+  }
+}

@@ -1,0 +1,192 @@
+package dev.joingate.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joingate.config.Listener;
+import dev.joingate.config.Settings;
+import dev.joingate.control.Connections;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.unix.Socket;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** The relay as a whole: its event loops and its listeners. Safe for any thread but those loops. */
+public final class Proxy implements Connections, AutoCloseable {
+  private static final int MOST_LOOPS = 8;
+
+  private final MultiThreadIoEventLoopGroup loops;
+  private final List<Worker> workers = new ArrayList<>();
+  private final Limits limits;
+  private final Backlog backlog = new Backlog();
+  private final Map<String, Traffic> traffic = new ConcurrentHashMap<>();
+  private final Map<String, Acceptor> acceptors = new HashMap<>();
+  private volatile Settings.Relaying relaying;
+
+  public Proxy(Gate gate, Settings.Relaying relaying) {
+    this(
+        gate,
+        relaying,
+        Math.min(Runtime.getRuntime().availableProcessors(), MOST_LOOPS),
+        Limits.ofThisProcess());
+  }
+
+  Proxy(Gate gate, Settings.Relaying relaying, int threads, long descriptorLimit) {
+    Epoll.ensureAvailability();
+    this.relaying = relaying;
+    limits = new Limits(descriptorLimit);
+    loops =
+        new MultiThreadIoEventLoopGroup(
+            threads, new DefaultThreadFactory("relay", true), EpollIoHandler.newFactory());
+    loops.forEach(
+        loop -> workers.add(new Worker((IoEventLoop) loop, gate, limits, backlog, this::relaying)));
+  }
+
+  /** Why the relay cannot run on this machine, if it cannot. */
+  public static Optional<String> obstacle() {
+    return Optional.ofNullable(Epoll.unavailabilityCause()).map(String::valueOf);
+  }
+
+  /**
+   * Listens on exactly these from now on, or on failure stays as it was. Open connections are not
+   * touched, and a listener whose address is unchanged keeps its socket.
+   */
+  public synchronized void listen(List<Listener> listeners, Settings.Relaying next)
+      throws BindFailure {
+    Map<String, InetSocketAddress> wanted = new LinkedHashMap<>();
+    listeners.forEach(listener -> wanted.put(listener.name(), listener.bind()));
+    Map<String, InetSocketAddress> before = new HashMap<>();
+    acceptors.forEach((name, acceptor) -> before.put(name, acceptor.bind));
+    try {
+      bindExactly(wanted);
+    } catch (BindFailure e) {
+      bindExactly(before);
+      throw e;
+    }
+    relaying = next;
+  }
+
+  private void bindExactly(Map<String, InetSocketAddress> wanted) throws BindFailure {
+    Map<String, InetSocketAddress> missing = new LinkedHashMap<>(wanted);
+    List<String> obsolete = new ArrayList<>();
+    acceptors.forEach(
+        (name, acceptor) -> {
+          if (!missing.remove(name, acceptor.bind)) {
+            obsolete.add(name);
+          }
+        });
+    // An old socket makes way early only for its own port, so most failures disturb nothing.
+    Map<String, Socket> opened = new HashMap<>();
+    for (Map.Entry<String, InetSocketAddress> entry : missing.entrySet()) {
+      int port = entry.getValue().getPort();
+      for (String name : obsolete) {
+        Acceptor old = acceptors.get(name);
+        if (old != null && old.bind.getPort() == port) {
+          stop(name);
+        }
+      }
+      try {
+        opened.put(entry.getKey(), Sockets.listen(entry.getValue()));
+      } catch (IOException e) {
+        opened.values().forEach(socket -> Sockets.close(socket, false));
+        throw new BindFailure("listeners." + entry.getKey() + ".bind", entry.getValue(), e);
+      }
+    }
+    obsolete.forEach(this::stop);
+    opened.forEach(
+        (name, socket) -> {
+          InetSocketAddress bind = requireNonNull(wanted.get(name));
+          Acceptor acceptor = new Acceptor(bind, socket, traffic(name), workers);
+          acceptors.put(name, acceptor);
+          acceptor.start();
+        });
+  }
+
+  private void stop(String listener) {
+    Acceptor acceptor = acceptors.remove(listener);
+    if (acceptor != null) {
+      acceptor.stop();
+    }
+  }
+
+  public synchronized void stopAccepting() {
+    List.copyOf(acceptors.keySet()).forEach(this::stop);
+  }
+
+  public Traffic traffic(String listener) {
+    return traffic.computeIfAbsent(listener, Traffic::new);
+  }
+
+  /** All client connections, with a server or not. */
+  public int connections() {
+    return limits.connections();
+  }
+
+  /** The most connections that the configuration and the descriptor limit allow. */
+  public long capacity() {
+    return Math.min(relaying.maxConnections(), limits.capacity());
+  }
+
+  /** Bytes waiting for a slow reader. */
+  public long buffered() {
+    return backlog.held();
+  }
+
+  /** Completes when every event loop has had a turn. */
+  public CompletableFuture<Void> ping() {
+    return CompletableFuture.allOf(
+        workers.stream()
+            .map(worker -> CompletableFuture.runAsync(() -> {}, worker.loop))
+            .toArray(CompletableFuture<?>[]::new));
+  }
+
+  @Override
+  public int open(String listener, String serverId) {
+    return traffic(listener).open(serverId);
+  }
+
+  @Override
+  public void close(String listener, String serverId, int count, String cause, boolean reset) {
+    closeFrom(0, traffic(listener).tally(serverId), count, cause, reset);
+  }
+
+  @Override
+  public void serversAre(Set<String> serverIds) {
+    limits.reserveFor(serverIds.size());
+    traffic.values().forEach(listener -> listener.forgetAllBut(serverIds));
+  }
+
+  private void closeFrom(int index, Traffic.Tally server, int count, String cause, boolean reset) {
+    if (count > 0 && index < workers.size() && !loops.isShuttingDown()) {
+      Worker worker = workers.get(index);
+      worker.loop.execute(
+          () -> {
+            int left = count - worker.close(server, count, cause, reset);
+            closeFrom(index + 1, server, left, cause, reset);
+          });
+    }
+  }
+
+  private Settings.Relaying relaying() {
+    return relaying;
+  }
+
+  @Override
+  public void close() {
+    stopAccepting();
+    loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
+  }
+}

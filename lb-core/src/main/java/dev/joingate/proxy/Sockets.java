@@ -1,0 +1,99 @@
+package dev.joingate.proxy;
+
+import io.netty.channel.ChannelException;
+import io.netty.channel.epoll.LinuxSocket;
+import io.netty.channel.unix.Errors;
+import io.netty.channel.unix.Socket;
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens and closes the relay's sockets. */
+final class Sockets {
+  private static final Logger LOG = LoggerFactory.getLogger(Sockets.class);
+
+  // From <errno.h> and <netinet/tcp.h>, the same on x86-64 and arm64.
+  private static final int ENFILE = 23;
+  private static final int EMFILE = 24;
+  private static final int IPPROTO_TCP = 6;
+  private static final int TCP_KEEPIDLE = 4;
+  private static final int TCP_KEEPINTVL = 5;
+  private static final int TCP_KEEPCNT = 6;
+
+  /** The kernel cuts this to net.core.somaxconn. */
+  private static final int ACCEPT_QUEUE = 65535;
+
+  private Sockets() {}
+
+  /** A wildcard address takes both IPv4 and IPv6, where the machine has both. */
+  static Socket listen(InetSocketAddress bind) throws IOException {
+    boolean wildcard = bind.getAddress().isAnyLocalAddress();
+    boolean ipv6 = wildcard ? Socket.isIPv6Preferred() : bind.getAddress() instanceof Inet6Address;
+    Socket socket = open(ipv6);
+    try {
+      socket.setReuseAddress(true);
+      // Accepted sockets inherit these.
+      tune(socket);
+      InetAddress any = InetAddress.getByAddress(new byte[ipv6 ? 16 : 4]);
+      socket.bind(wildcard ? new InetSocketAddress(any, bind.getPort()) : bind);
+      socket.listen(ACCEPT_QUEUE);
+      return socket;
+    } catch (IOException e) {
+      close(socket, false);
+      throw e;
+    }
+  }
+
+  /** An unconnected socket that can reach this address. */
+  static Socket toward(InetSocketAddress target) throws IOException {
+    Socket socket = open(target.getAddress() instanceof Inet6Address);
+    try {
+      tune(socket);
+      return socket;
+    } catch (IOException e) {
+      close(socket, false);
+      throw e;
+    }
+  }
+
+  /** A peer that has vanished is noticed after 30 s of silence and three probes 10 s apart. */
+  static void tune(Socket socket) throws IOException {
+    socket.setTcpNoDelay(true);
+    socket.setKeepAlive(true);
+    socket.setIntOpt(IPPROTO_TCP, TCP_KEEPIDLE, 30);
+    socket.setIntOpt(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    socket.setIntOpt(IPPROTO_TCP, TCP_KEEPCNT, 3);
+  }
+
+  /** With {@code reset}, the peer learns at once, even behind data that it has not read. */
+  static void close(Socket socket, boolean reset) {
+    try {
+      try {
+        if (reset && socket.isOpen()) {
+          socket.setSoLinger(0);
+        }
+      } finally {
+        socket.close();
+      }
+    } catch (IOException e) {
+      LOG.debug("closing a socket failed", e);
+    }
+  }
+
+  static boolean isOutOfDescriptors(IOException failure) {
+    return failure.getCause() instanceof ChannelException wrapped
+        && wrapped.getCause() instanceof Errors.NativeIoException cause
+        && (cause.expectedErr() == -EMFILE || cause.expectedErr() == -ENFILE);
+  }
+
+  private static Socket open(boolean ipv6) throws IOException {
+    try {
+      return LinuxSocket.newSocketStream(ipv6);
+    } catch (ChannelException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

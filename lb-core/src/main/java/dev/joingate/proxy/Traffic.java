@@ -1,0 +1,121 @@
+package dev.joingate.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joingate.config.Addresses;
+import dev.joingate.routing.HedgeBudget;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToIntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The counters of one listener. Safe for any thread. */
+public final class Traffic {
+  private static final Logger LOG = LoggerFactory.getLogger(Traffic.class);
+  private static final long WARN_EVERY = Duration.ofSeconds(30).toNanos();
+
+  final String listener;
+  final LongAdder replays = new LongAdder();
+  final LongAdder hedges = new LongAdder();
+  final LongAdder selfAvoided = new LongAdder();
+  final AtomicInteger turn = new AtomicInteger();
+  final HedgeBudget hedgeBudget = new HedgeBudget();
+  final ToIntFunction<String> load = this::open;
+  private final Map<String, Tally> tallies = new ConcurrentHashMap<>();
+  private final Map<Refusal, AtomicLong> refusals = new EnumMap<>(Refusal.class);
+  private final Map<Refusal, Long> warnedAt = new ConcurrentHashMap<>();
+  private final AtomicLong usualAnswer = new AtomicLong();
+
+  /** The counters of one server on this listener. */
+  public static final class Tally {
+    final AtomicInteger open = new AtomicInteger();
+    final LongAdder served = new LongAdder();
+    final LongAdder toServer = new LongAdder();
+    final LongAdder toClient = new LongAdder();
+
+    public long served() {
+      return served.sum();
+    }
+
+    public long bytesToServer() {
+      return toServer.sum();
+    }
+
+    public long bytesToClient() {
+      return toClient.sum();
+    }
+  }
+
+  Traffic(String listener) {
+    this.listener = listener;
+    for (Refusal refusal : Refusal.values()) {
+      refusals.put(refusal, new AtomicLong());
+    }
+  }
+
+  /** Connections to the server, those still in their handshake too. */
+  public int open(String serverId) {
+    Tally tally = tallies.get(serverId);
+    return tally == null ? 0 : tally.open.get();
+  }
+
+  public Tally tally(String serverId) {
+    Tally tally = tallies.get(serverId);
+    return tally != null ? tally : tallies.computeIfAbsent(serverId, id -> new Tally());
+  }
+
+  public long refusals(Refusal cause) {
+    return requireNonNull(refusals.get(cause)).get();
+  }
+
+  /** Clients sent to another server because the first failed them. */
+  public long replays() {
+    return replays.sum();
+  }
+
+  /** Clients offered to a second server because the first was slow. */
+  public long hedges() {
+    return hedges.sum();
+  }
+
+  public long selfRoutesAvoided() {
+    return selfAvoided.sum();
+  }
+
+  void forgetAllBut(Set<String> serverIds) {
+    tallies.entrySet().removeIf(e -> !serverIds.contains(e.getKey()) && open(e.getKey()) == 0);
+  }
+
+  /** The time that servers usually take to answer a ClientHello. */
+  long usualAnswer() {
+    return usualAnswer.get();
+  }
+
+  void answered(long took) {
+    // A sample lost to a race does not matter to an average.
+    long usual = usualAnswer.get();
+    usualAnswer.lazySet(usual + (took - usual) / 16);
+  }
+
+  void refused(Refusal cause, InetAddress client, long now) {
+    long count = requireNonNull(refusals.get(cause)).incrementAndGet();
+    Long last = warnedAt.get(cause);
+    if (last == null || now - last > WARN_EVERY) {
+      warnedAt.put(cause, now);
+      LOG.warn(
+          "{}: refused a connection from {} ({} so far): {}",
+          listener,
+          Addresses.text(client),
+          count,
+          cause.explanation);
+    }
+  }
+}

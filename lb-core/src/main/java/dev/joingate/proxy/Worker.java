@@ -1,0 +1,101 @@
+package dev.joingate.proxy;
+
+import dev.joingate.config.Settings;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.unix.Buffer;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop, its read buffer and its connections. Only the loop's thread may call it. */
+final class Worker {
+  /** One coarse clock for all deadlines costs far less than a timer for each connection. */
+  private static final long TICK_MILLIS = 25;
+
+  final IoEventLoop loop;
+  final Gate gate;
+  final Limits limits;
+  final Backlog backlog;
+
+  /** Where the read buffer is. Its bytes are valid only until the next read on this loop. */
+  final long address;
+
+  private final ByteBuffer buffer = ByteBuffer.allocateDirect(Backlog.LARGEST_READ);
+  private final Supplier<Settings.Relaying> settings;
+  private final Set<Connection> withDeadline = new LinkedHashSet<>();
+  private final Map<Traffic.Tally, Set<Connection>> byServer = new HashMap<>();
+  private boolean ticking;
+
+  Worker(
+      IoEventLoop loop,
+      Gate gate,
+      Limits limits,
+      Backlog backlog,
+      Supplier<Settings.Relaying> settings) {
+    this.loop = loop;
+    this.gate = gate;
+    this.limits = limits;
+    this.backlog = backlog;
+    this.settings = settings;
+    address = Buffer.memoryAddress(buffer);
+  }
+
+  Settings.Relaying settings() {
+    return settings.get();
+  }
+
+  /** A part of the read buffer. */
+  ByteBuffer bytes(int from, int to) {
+    return buffer.limit(to).position(from);
+  }
+
+  /** Ticks the connection until it says that it has no deadline left. */
+  void watch(Connection connection) {
+    withDeadline.add(connection);
+    keepTicking();
+  }
+
+  void relaying(Connection connection, Traffic.Tally server) {
+    byServer.computeIfAbsent(server, tally -> new LinkedHashSet<>()).add(connection);
+  }
+
+  void forget(Connection connection, Traffic.@Nullable Tally server) {
+    withDeadline.remove(connection);
+    Set<Connection> relayed = byServer.get(server);
+    if (relayed != null && relayed.remove(connection) && relayed.isEmpty()) {
+      byServer.remove(server);
+    }
+  }
+
+  /** Closes up to {@code most} of a server's connections, oldest first, and says how many. */
+  int close(Traffic.Tally server, int most, String cause, boolean reset) {
+    List<Connection> oldest = byServer.getOrDefault(server, Set.of()).stream().limit(most).toList();
+    oldest.forEach(connection -> connection.close(cause, reset));
+    return oldest.size();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Connections handle their own faults.
+  private void keepTicking() {
+    if (!ticking && !withDeadline.isEmpty() && !loop.isShuttingDown()) {
+      ticking = true;
+      loop.schedule(this::tick, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void tick() {
+    long now = gate.now();
+    for (Connection connection : withDeadline.toArray(new Connection[0])) {
+      if (!connection.tick(now)) {
+        withDeadline.remove(connection);
+      }
+    }
+    ticking = false;
+    keepTicking();
+  }
+}
