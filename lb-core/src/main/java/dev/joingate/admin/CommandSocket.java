@@ -1,0 +1,166 @@
+package dev.joingate.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.JsonParseException;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The Unix socket in the state folder, through which everything that changes state goes. Its file
+ * mode is the access control. A connection carries one order and one answer.
+ */
+public final class CommandSocket implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CommandSocket.class);
+  private static final String NAME = "joingate.sock";
+  private static final int LONGEST_PATH = 100;
+  private static final int LONGEST_MESSAGE = 64 * 1024;
+  private static final long PATIENCE_SECONDS = 30;
+
+  private final Path file;
+  private final ServerSocketChannel server;
+
+  private interface Use {
+    void at(UnixDomainSocketAddress address) throws IOException;
+  }
+
+  /** The caller must hold the folder's lock, since a socket file that is there is replaced. */
+  public CommandSocket(Path directory, Function<Order, Answer> orders, Executor threads)
+      throws IOException {
+    file = in(directory);
+    Files.deleteIfExists(file);
+    ServerSocketChannel channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+    server = channel;
+    try {
+      address(directory, channel::bind);
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+    threads.execute(() -> accept(orders, threads));
+  }
+
+  public static Path in(Path directory) {
+    return directory.resolve(NAME);
+  }
+
+  /** Sends an order to the daemon whose state is in this folder. */
+  public static Answer send(Path directory, Order order) throws IOException {
+    try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+      address(directory, channel::connect);
+      CompletableFuture<Void> deadline = closeLater(channel);
+      try {
+        write(channel, order);
+        return read(channel, Answer.class);
+      } catch (ClosedChannelException e) {
+        throw new IOException("no answer within " + PATIENCE_SECONDS + " s", e);
+      } finally {
+        deadline.cancel(false);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      server.close();
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      LOG.debug("cannot remove {}", file, e);
+    }
+  }
+
+  private void accept(Function<Order, Answer> orders, Executor threads) {
+    while (server.isOpen()) {
+      try {
+        SocketChannel client = server.accept();
+        threads.execute(() -> serve(client, orders));
+      } catch (IOException e) {
+        // Out of descriptors, the client stays queued; trying again at once would spin.
+        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+      }
+    }
+  }
+
+  private static void serve(SocketChannel client, Function<Order, Answer> orders) {
+    CompletableFuture<Void> deadline = closeLater(client);
+    try (client) {
+      Order order = read(client, Order.class);
+      String unknown = "the running daemon does not know this command; restart it after an upgrade";
+      write(client, order.verb() == null ? Answer.of(2, unknown) : orders.apply(order));
+    } catch (IOException e) {
+      LOG.debug("a command was cut short", e);
+    } finally {
+      deadline.cancel(false);
+    }
+  }
+
+  private static void write(SocketChannel channel, Object message) throws IOException {
+    Channels.newOutputStream(channel).write((Json.LINE.toJson(message) + "\n").getBytes(UTF_8));
+    channel.shutdownOutput();
+  }
+
+  private static <T> T read(SocketChannel channel, Class<T> type) throws IOException {
+    String text = new String(Channels.newInputStream(channel).readNBytes(LONGEST_MESSAGE), UTF_8);
+    try {
+      T message = Json.LINE.fromJson(text, type);
+      if (message == null) {
+        throw new IOException("the connection was closed");
+      }
+      return message;
+    } catch (JsonParseException e) {
+      throw new IOException("the message makes no sense", e);
+    }
+  }
+
+  /** Blocking channels have no timeouts of their own. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The returned future controls the timer.
+  private static CompletableFuture<Void> closeLater(SocketChannel channel) {
+    CompletableFuture<Void> deadline = new CompletableFuture<>();
+    deadline
+        .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .whenComplete(
+            (none, cause) -> {
+              try {
+                channel.close();
+              } catch (IOException e) {
+                LOG.debug("cannot close a command's connection", e);
+              }
+            });
+    return deadline;
+  }
+
+  /** A socket's path holds about 100 bytes, so a deeper folder is reached through a short link. */
+  private static void address(Path directory, Use use) throws IOException {
+    if (in(directory).toString().getBytes(UTF_8).length <= LONGEST_PATH) {
+      use.at(UnixDomainSocketAddress.of(in(directory)));
+      return;
+    }
+    Path shortcut = Files.createTempDirectory("joingate").resolve("d");
+    try {
+      Files.createSymbolicLink(shortcut, directory.toAbsolutePath());
+      use.at(UnixDomainSocketAddress.of(in(shortcut)));
+    } finally {
+      Files.deleteIfExists(shortcut);
+      Files.delete(requireNonNull(shortcut.getParent()));
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.joingate.admin;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JSON of {@code /v1/status}, {@code status --json} and {@code check --json}. Fields are only
+ * ever added. Times are ISO 8601 in UTC.
+ *
+ * @param serving every listener has a server to send clients to
+ */
+public record Status(
+    String version,
+    String time,
+    String distribution,
+    boolean serving,
+    @Nullable Cluster home,
+    Map<String, ListenerStatus> listeners,
+    List<ServerStatus> servers,
+    List<String> warnings,
+    List<Event> changes) {
+
+  /**
+   * The home cluster.
+   *
+   * @param leader a member id, or empty
+   * @param spareFailures how many more voters may fail before quorum is lost; negative once it is
+   */
+  public record Cluster(
+      String clusterId,
+      long revision,
+      boolean provisional,
+      String leader,
+      int voters,
+      int spareFailures,
+      List<Member> members) {}
+
+  /**
+   * An etcd member.
+   *
+   * @param server the id of the server that answers as this member, or empty
+   */
+  public record Member(
+      String id, String name, boolean learner, List<String> peerUrls, String server) {}
+
+  /** A listener, with the connections that it refused by cause. */
+  public record ListenerStatus(
+      String bind, int admitted, int connections, Map<String, Long> refused) {}
+
+  /** A server. Its id is its address, with its API port where that is its own. */
+  public record ServerStatus(
+      String id,
+      String address,
+      String name,
+      List<String> roles,
+      String source,
+      Map<String, CheckStatus> checks,
+      Map<String, Standing> listeners) {
+    public String label() {
+      return name.equals(id) ? id : name + " (" + id + ")";
+    }
+  }
+
+  /** One check of one server; a pass has the reason {@code ready}. */
+  public record CheckStatus(boolean passed, String reason, String detail) {}
+
+  /** One server on one listener. */
+  public record Standing(
+      String state, String reason, String detail, String since, int connections) {}
+
+  /** A change of state or of reason. */
+  public record Event(
+      String time,
+      String server,
+      String listener,
+      String from,
+      String to,
+      String reason,
+      String detail) {}
+
+  public Status withServers(List<ServerStatus> only) {
+    return new Status(
+        version, time, distribution, serving, home, listeners, only, warnings, List.of());
+  }
+}

@@ -1,0 +1,205 @@
+package dev.joingate.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joingate.admission.Home;
+import dev.joingate.admission.State;
+import dev.joingate.admission.Verdict;
+import dev.joingate.config.Addresses;
+import dev.joingate.config.Listener;
+import dev.joingate.config.Role;
+import dev.joingate.control.Change;
+import dev.joingate.control.Quorum;
+import dev.joingate.control.Snapshot;
+import dev.joingate.discovery.Server;
+import dev.joingate.probes.credentials.CredentialState;
+import dev.joingate.proxy.Refusal;
+import dev.joingate.proxy.Traffic;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a snapshot into the public form. */
+public final class StatusReport {
+  private static final Duration EXPIRY_WARNING = Duration.ofDays(30);
+
+  private final Snapshot snapshot;
+  private final Function<String, @Nullable Traffic> traffic;
+
+  private StatusReport(Snapshot snapshot, Function<String, @Nullable Traffic> traffic) {
+    this.snapshot = snapshot;
+    this.traffic = traffic;
+  }
+
+  /**
+   * The status as of the snapshot.
+   *
+   * @param traffic a listener's counters; null where nothing is relayed
+   * @param troubles the daemon's own warnings
+   */
+  public static Status of(
+      Snapshot snapshot,
+      CredentialState credentials,
+      Function<String, @Nullable Traffic> traffic,
+      List<String> troubles) {
+    StatusReport report = new StatusReport(snapshot, traffic);
+    Map<String, Status.ListenerStatus> listeners = new LinkedHashMap<>();
+    snapshot.settings().listeners().forEach(l -> listeners.put(l.name(), report.listener(l)));
+    Status.Cluster home = Quorum.of(snapshot).map(report::cluster).orElse(null);
+    List<String> warnings = new ArrayList<>(troubles);
+    warnings.addAll(credentials.problems());
+    warnings.addAll(report.expiring(credentials));
+    warnings.addAll(report.ofCluster(home));
+    return new Status(
+        Version.NUMBER,
+        text(snapshot.time()),
+        snapshot.settings().distribution().id(),
+        snapshot.isServing(),
+        home,
+        listeners,
+        snapshot.servers().stream().map(report::server).toList(),
+        warnings,
+        snapshot.changes().stream().map(StatusReport::event).toList());
+  }
+
+  private Status.ListenerStatus listener(Listener listener) {
+    Traffic counters = traffic.apply(listener.name());
+    Map<String, Long> refused = new LinkedHashMap<>();
+    for (Refusal cause : Refusal.values()) {
+      refused.put(cause.id(), counters == null ? 0 : counters.refusals(cause));
+    }
+    int admitted = 0;
+    int connections = 0;
+    for (Server server : snapshot.servers()) {
+      admitted += snapshot.verdict(listener, server).state() == State.ADMITTED ? 1 : 0;
+      connections += open(listener, server);
+    }
+    return new Status.ListenerStatus(
+        Addresses.text(listener.bind()), admitted, connections, refused);
+  }
+
+  private Status.ServerStatus server(Server server) {
+    Map<String, Status.CheckStatus> checks = new LinkedHashMap<>();
+    snapshot
+        .admission()
+        .checks(server.id())
+        .forEach(
+            (check, outcome) ->
+                checks.put(
+                    check.id(),
+                    new Status.CheckStatus(
+                        outcome.passed(), outcome.reason().id(), outcome.detail())));
+    Map<String, Status.Standing> listeners = new LinkedHashMap<>();
+    for (Listener listener : snapshot.settings().listeners()) {
+      Verdict verdict = snapshot.verdict(listener, server);
+      Snapshot.Place place = new Snapshot.Place(listener.name(), server.id());
+      listeners.put(
+          listener.name(),
+          new Status.Standing(
+              verdict.state().id(),
+              verdict.reason().id(),
+              verdict.detail(),
+              text(snapshot.since().getOrDefault(place, snapshot.time())),
+              open(listener, server)));
+    }
+    InetAddress address = server.address();
+    return new Status.ServerStatus(
+        server.id(),
+        address == null ? server.id() : Addresses.text(address),
+        server.name(),
+        server.roles().stream().sorted().map(Role::id).toList(),
+        server.source().name().toLowerCase(Locale.ROOT),
+        checks,
+        listeners);
+  }
+
+  private int open(Listener listener, Server server) {
+    Traffic counters = traffic.apply(listener.name());
+    return counters == null ? 0 : counters.open(server.id());
+  }
+
+  private Status.Cluster cluster(Quorum quorum) {
+    Home home = quorum.home();
+    List<Status.Member> members =
+        home.members().stream()
+            .map(
+                m ->
+                    new Status.Member(
+                        m.id(),
+                        m.name(),
+                        m.learner(),
+                        m.peerUrls(),
+                        quorum.servers().getOrDefault(m.id(), "")))
+            .toList();
+    return new Status.Cluster(
+        home.clusterId(),
+        home.revision(),
+        home.provisional(),
+        quorum.leader(),
+        home.voters().size(),
+        quorum.spareFailures(),
+        members);
+  }
+
+  private List<String> expiring(CredentialState credentials) {
+    Instant now = snapshot.time();
+    return credentials.expiries().stream()
+        .filter(expiry -> expiry.notAfter().isBefore(now.plus(EXPIRY_WARNING)))
+        .map(
+            expiry ->
+                "the %s in %s %s at %s"
+                    .formatted(
+                        expiry.name(),
+                        expiry.file(),
+                        expiry.notAfter().isBefore(now) ? "expired" : "expires",
+                        expiry.notAfter()))
+        .toList();
+  }
+
+  /** Stale members and NOSPACE are reported, never gated on. */
+  private List<String> ofCluster(Status.@Nullable Cluster home) {
+    if (home == null || !snapshot.settled()) {
+      return List.of();
+    }
+    List<String> warnings = new ArrayList<>();
+    for (Status.Member member : home.members()) {
+      if (member.server().isEmpty()) {
+        String name = member.name().isEmpty() ? "never started" : member.name();
+        warnings.add(
+            "etcd member %s (%s) is listed, but no server answers as it"
+                .formatted(member.id(), name));
+      }
+    }
+    snapshot.servers().stream()
+        .map(server -> snapshot.observations(server).etcdView())
+        .filter(view -> view != null && view.clusterId().equals(home.clusterId()))
+        .flatMap(view -> requireNonNull(view).alarms().stream())
+        .distinct()
+        .forEach(
+            a -> warnings.add("etcd member %s has a %s alarm".formatted(a.memberId(), a.type())));
+    return warnings;
+  }
+
+  private static Status.Event event(Change change) {
+    return new Status.Event(
+        text(change.time()),
+        change.server().label(),
+        change.listener(),
+        change.from().id(),
+        change.to().id(),
+        change.reason().id(),
+        change.detail());
+  }
+
+  private static String text(Instant time) {
+    return time.truncatedTo(ChronoUnit.MILLIS).toString();
+  }
+}

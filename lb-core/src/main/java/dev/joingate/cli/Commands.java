@@ -1,0 +1,25 @@
+package dev.joingate.cli;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Every command, in the order of the help. */
+final class Commands {
+  static final Map<String, Supplier<Object>> ALL = new LinkedHashMap<>();
+
+  static {
+    ALL.put("run", RunCommand::new);
+    ALL.put("validate", ValidateCommand::new);
+    ALL.put("check", CheckCommand::new);
+    ALL.put("wait", WaitCommand::new);
+    ALL.put("status", StatusCommand::new);
+    ALL.put("drain", DrainCommand::new);
+    ALL.put("undrain", UndrainCommand::new);
+    ALL.put("rebalance", RebalanceCommand::new);
+    ALL.put("adopt", AdoptCommand::new);
+    ALL.put("reload", ReloadCommand::new);
+  }
+
+  private Commands() {}
+}

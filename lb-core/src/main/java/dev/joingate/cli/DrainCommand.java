@@ -1,0 +1,49 @@
+package dev.joingate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joingate.admin.Answer;
+import dev.joingate.admin.Order;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "drain",
+    description = {
+      "Send a server no new connections, until `undrain`.",
+      "Its open ones are kept until the timeout, then closed over 5 s. Drain both hosts of a pair."
+    })
+final class DrainCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "SERVER", description = "A server's name or address.")
+  String server = "";
+
+  @Option(names = "--wait", description = "Return only when it has no connections left.")
+  boolean await;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "How long its connections are kept (default: drain-timeout, 60s).")
+  @Nullable Duration timeout;
+
+  @Option(names = "--force", description = "Drain it even if it is the last admitted server.")
+  boolean force;
+
+  @Mixin DaemonOptions daemon = new DaemonOptions();
+  @Mixin Output output = new Output();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Long millis = timeout == null ? null : timeout.toMillis();
+    Answer started = daemon.send(new Order(Order.Verb.DRAIN, server, millis, force, 0));
+    Order progress = Order.of(Order.Verb.DRAIN_PROGRESS, requireNonNull(started.server()));
+    Answer last = await ? daemon.follow(started, progress, output) : started;
+    output.report(last, last::message);
+    return Main.FINE;
+  }
+}

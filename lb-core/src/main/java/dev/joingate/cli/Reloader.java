@@ -1,0 +1,133 @@
+package dev.joingate.cli;
+
+import dev.joingate.config.BadConfiguration;
+import dev.joingate.config.ConfigSource;
+import dev.joingate.config.Settings;
+import dev.joingate.config.SettingsLoader;
+import dev.joingate.control.Control;
+import dev.joingate.control.Declined;
+import dev.joingate.probes.Text;
+import dev.joingate.proxy.BindFailure;
+import dev.joingate.proxy.Proxy;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts a new configuration in force, whole or not at all. */
+final class Reloader implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
+
+  private final ConfigSource source;
+  private final Control control;
+  private final Proxy proxy;
+  private Settings settings;
+  private FileWatch watch;
+  private boolean closed;
+  private volatile Prober prober;
+  private volatile @Nullable String problem;
+
+  Reloader(ConfigSource source, Settings settings, Prober prober, Control control, Proxy proxy) {
+    this.source = source;
+    this.settings = settings;
+    this.prober = prober;
+    this.control = control;
+    this.proxy = proxy;
+    watch = new FileWatch(settings.files());
+  }
+
+  Prober prober() {
+    return prober;
+  }
+
+  /** Why the last reload was refused, until one succeeds. */
+  Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  /** Takes up changed credentials and a changed configuration. */
+  synchronized void poll() {
+    prober.refresh();
+    if (watch.hasChanged()) {
+      reloadUnattended("the file changed");
+    }
+  }
+
+  void reloadUnattended(String cause) {
+    try {
+      reload(cause);
+    } catch (BadConfiguration | Declined e) {
+      LOG.debug("refused, and logged as such", e);
+    }
+  }
+
+  /** Says what it did, or logs and throws why it did nothing. */
+  synchronized String reload(String cause) {
+    if (closed) {
+      throw Declined.notNow("joingate is shutting down");
+    }
+    watch = new FileWatch(watch.files());
+    try {
+      apply(SettingsLoader.load(source));
+    } catch (BadConfiguration bad) {
+      problem =
+          "the new configuration was refused, and the old one is in force: "
+              + Text.printable(String.valueOf(bad.getMessage()), 1500);
+      LOG.error("{}", problem);
+      throw bad;
+    }
+    problem = null;
+    if (!settings.files().equals(watch.files())) {
+      watch = new FileWatch(settings.files());
+    }
+    LOG.info("reloaded the configuration ({})", cause);
+    return "reloaded the configuration";
+  }
+
+  private void apply(Settings next) {
+    requireSame(next, "distribution", Settings::distribution);
+    requireSame(next, "admin.bind", Settings::adminBind);
+    requireSame(next, "state-dir", Settings::stateDirs);
+    Preflight.refuseLoops(next);
+    Prober old = prober;
+    Prober fresh = old.suits(next) ? old : new Prober(next);
+    boolean replaced = !fresh.equals(old);
+    try {
+      if (replaced && old.credentials().loaded() && !fresh.credentials().loaded()) {
+        // At a start missing files are waited for; here that would put every server out.
+        throw new BadConfiguration(
+            next.origin("credentials"),
+            String.join("; ", fresh.credentials().problems()),
+            "Put the new credentials in place, then reload.");
+      }
+      proxy.listen(next.listeners(), next.relaying());
+    } catch (BindFailure | BadConfiguration e) {
+      if (replaced) {
+        fresh.close();
+      }
+      throw e instanceof BindFailure failure ? failure.explain(next) : (BadConfiguration) e;
+    }
+    control.reconfigure(fresh.sources(next)).join();
+    settings = next;
+    prober = fresh;
+    if (replaced) {
+      old.close();
+    }
+  }
+
+  private void requireSame(Settings next, String key, Function<Settings, Object> value) {
+    if (!value.apply(settings).equals(value.apply(next))) {
+      throw new BadConfiguration(
+          next.origin(key),
+          key + " cannot change while joingate runs",
+          "Restart joingate, or undo that change.");
+    }
+  }
+
+  /** Refuses further reloads, which would open the listeners again. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.joingate.cli;
+
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "run", description = "Serve until SIGTERM. SIGHUP reloads the configuration.")
+final class RunCommand implements Callable<Integer> {
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Logs.forDaemon();
+    CountDownLatch stop = new CountDownLatch(1);
+    AtomicReference<@Nullable Daemon> running = new AtomicReference<>();
+    Signals.on("TERM", stop::countDown);
+    Signals.on("INT", stop::countDown);
+    Signals.on("HUP", () -> Optional.ofNullable(running.get()).ifPresent(Daemon::reloadOnSignal));
+    try (Daemon daemon = Daemon.start(config.source())) {
+      running.set(daemon);
+      stop.await();
+      CountDownLatch impatient = new CountDownLatch(1);
+      Signals.on("TERM", impatient::countDown);
+      Signals.on("INT", impatient::countDown);
+      daemon.finish(impatient);
+    }
+    return Main.FINE;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.joingate.cli;
+
+import dev.joingate.config.BadConfiguration;
+import dev.joingate.config.Settings;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The folder that this daemon keeps its state in, locked against a second daemon. */
+final class StateDir implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StateDir.class);
+
+  final Path path;
+  private final @Nullable FileChannel lock;
+
+  private StateDir(Path path, @Nullable FileChannel lock) {
+    this.path = path;
+    this.lock = lock;
+  }
+
+  /** The first folder that can be written; if none can, the first, unlocked. */
+  static StateDir claim(Settings settings) {
+    for (Path path : settings.stateDirs()) {
+      try {
+        if (!Files.isDirectory(path)) {
+          Files.createDirectories(path);
+          Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwxr-x---"));
+        }
+        FileChannel channel =
+            FileChannel.open(
+                path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (tryLock(channel)) {
+          return new StateDir(path, channel);
+        }
+        channel.close();
+        throw new BadConfiguration(
+            settings.origin("state-dir"),
+            "state-dir = \"" + path + "\": another joingate is using this folder",
+            "Stop that one, or give each its own state-dir.");
+      } catch (IOException e) {
+        LOG.debug("cannot use {}", path, e);
+      }
+    }
+    return new StateDir(settings.stateDirs().get(0), null);
+  }
+
+  private static boolean tryLock(FileChannel channel) {
+    try {
+      return channel.tryLock() != null;
+    } catch (OverlappingFileLockException e) {
+      return false;
+    } catch (IOException e) {
+      // Some network file systems have no locks; that is no reason not to start.
+      return true;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (lock != null) {
+      lock.close();
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.joingate.cli;
+
+import dev.joingate.admin.Status;
+import dev.joingate.admin.StatusReport;
+import dev.joingate.config.Settings;
+import dev.joingate.control.Connections;
+import dev.joingate.control.Control;
+import dev.joingate.control.Saver;
+import dev.joingate.control.Snapshot;
+import dev.joingate.control.StateFile;
+import dev.joingate.discovery.Resolver;
+import dev.joingate.discovery.Server;
+import dev.joingate.monitor.ThreadLoop;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Probes and decides as the daemon does, for a command that needs none. It reads the daemon's
+ * history where it can, so that both know the same home, and writes nothing.
+ */
+final class Survey implements AutoCloseable {
+  private static final long POLL_MILLIS = 20;
+  private static final int POLLS_PER_REFRESH = 25;
+
+  private final ThreadLoop loop = new ThreadLoop("control");
+  private final ExecutorService threads = Threads.pool();
+  private final Prober prober;
+  private final Control control;
+
+  Survey(Settings settings) {
+    prober = new Prober(settings);
+    control =
+        new Control(
+            prober.sources(settings),
+            loop,
+            InstantSource.system(),
+            new Resolver(InetAddress::getAllByName, threads),
+            Connections.NONE,
+            Saver.readOnly(StateFile.peek(settings.stateDirs())));
+    control.start();
+  }
+
+  /** The first snapshot in which every server has a verdict. */
+  Snapshot settled() throws InterruptedException {
+    Duration timeout = control.snapshot().settings().probing().timeout();
+    return until(
+        seen ->
+            seen.settled()
+                && seen.servers().stream().noneMatch(s -> seen.admission().isUndecided(s.id())),
+        timeout.multipliedBy(2));
+  }
+
+  /** The first snapshot that satisfies the condition, or the last when time is up. */
+  Snapshot until(Predicate<Snapshot> condition, Duration limit) throws InterruptedException {
+    long end = loop.now() + limit.toNanos();
+    for (int polls = 1; ; polls++) {
+      Snapshot snapshot = control.snapshot();
+      if (condition.test(snapshot) || loop.now() >= end) {
+        return snapshot;
+      }
+      if (polls % POLLS_PER_REFRESH == 0) {
+        prober.refresh();
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+
+  Status status(Snapshot snapshot, List<Server> shown) {
+    Status all = StatusReport.of(snapshot, prober.credentials(), listener -> null, List.of());
+    Set<String> ids = shown.stream().map(Server::id).collect(Collectors.toSet());
+    return all.withServers(all.servers().stream().filter(one -> ids.contains(one.id())).toList());
+  }
+
+  @Override
+  public void close() {
+    control.stop().join();
+    prober.close();
+    loop.close();
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.joingate.cli;
+
+import dev.joingate.config.Addresses;
+import dev.joingate.config.Settings;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "validate",
+    description = "Check a configuration and its credentials, without probing.")
+final class ValidateCommand implements Callable<Integer> {
+  @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin Output output = new Output();
+
+  private record Result(
+      boolean valid,
+      String distribution,
+      int servers,
+      Map<String, String> listeners,
+      List<String> warnings) {}
+
+  @Override
+  public Integer call() {
+    Logs.forCommand();
+    Settings settings = config.load();
+    Preflight.refuseLoops(settings);
+    List<String> warnings = Preflight.credentials(settings).state().problems();
+    Map<String, String> listeners = new LinkedHashMap<>();
+    settings.listeners().forEach(l -> listeners.put(l.name(), Addresses.text(l.bind())));
+    Result result =
+        new Result(
+            true, settings.distribution().id(), settings.servers().size(), listeners, warnings);
+    output.report(result, () -> describe(result));
+    return Main.FINE;
+  }
+
+  private static String describe(Result result) {
+    StringBuilder text = new StringBuilder("The configuration is valid: " + result.distribution());
+    text.append(", ")
+        .append(result.servers())
+        .append(result.servers() == 1 ? " server" : " servers");
+    result.listeners().forEach((name, bind) -> text.append(", " + name + " on " + bind));
+    result.warnings().forEach(warning -> text.append("\nWarning: ").append(warning));
+    return text.toString();
+  }
+}
