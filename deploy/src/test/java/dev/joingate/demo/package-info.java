@@ -1,0 +1,5 @@
+/** The tour that {@code deploy/demo} gives. */
+@NullMarked
+package dev.joingate.demo;
+
+import org.jspecify.annotations.NullMarked;
