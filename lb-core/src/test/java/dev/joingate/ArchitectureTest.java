@@ -1,0 +1,83 @@
+package dev.joingate;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** Each package may use only those before it. */
+  private static final List<String> ORDER =
+      List.of(
+          "probes",
+          "config",
+          "discovery",
+          "monitor",
+          "admission",
+          "routing",
+          "control",
+          "proxy",
+          "http",
+          "admin",
+          "metrics",
+          "cli");
+
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(
+              location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
+          .importPackages("dev.joingate");
+
+  @Test
+  void everyPackageHasAPlaceInTheOrder() {
+    classes().should().resideInAnyPackage(packages(ORDER)).check(SOURCE);
+  }
+
+  @Test
+  void dataFlowsOneWay() {
+    for (int at = 0; at < ORDER.size() - 1; at++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(ORDER.subList(at, at + 1)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(ORDER.subList(at + 1, ORDER.size())))
+          .check(SOURCE);
+    }
+  }
+
+  @Test
+  void policyHasNoInputOutputOrClock() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(List.of("admission", "routing")))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.io..", "java.nio..", "io.netty..", "org.slf4j..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(System.class, Thread.class, java.time.Clock.class, java.net.Socket.class)
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .check(SOURCE);
+  }
+
+  @Test
+  void probesKnowNoConfigurationFormatAndNoMetrics() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.joingate.probes..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.typesafe..", "io.micrometer..")
+        .check(SOURCE);
+  }
+
+  private static String[] packages(List<String> names) {
+    return names.stream().map(name -> "dev.joingate." + name + "..").toArray(String[]::new);
+  }
+}
