@@ -48,7 +48,8 @@ public final class Admission {
     Map<String, Map<String, Seat>> next = new HashMap<>();
     for (Listener listener : evidence.settings().listeners()) {
       String name = listener.name();
-      next.put(name, Seating.decide(name, seats.getOrDefault(name, Map.of()), outcomes, evidence));
+      Map<String, Seat> before = seats.getOrDefault(name, Map.of());
+      next.put(name, Seating.decide(name, before, outcomes, ruling.lineage(), evidence));
     }
     return new Admission(ruling.lineage(), outcomes, next, ruling.news());
   }

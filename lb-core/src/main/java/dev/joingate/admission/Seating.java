@@ -50,6 +50,7 @@ final class Seating {
       String listener,
       Map<String, Seat> before,
       Map<String, Map<Check, Outcome>> checks,
+      Lineage lineage,
       Evidence evidence) {
     Seating seating = new Seating(listener, evidence);
     for (Server server : evidence.servers()) {
@@ -60,7 +61,7 @@ final class Seating {
     }
     seating.advanceStreaks();
     seating.assignStates();
-    seating.keepUnverifiable();
+    seating.keepUnverifiable(lineage);
     return seating.seats();
   }
 
@@ -103,14 +104,15 @@ final class Seating {
     }
   }
 
-  private void keepUnverifiable() {
+  private void keepUnverifiable(Lineage lineage) {
     if (!evidence.settings().relaying().keepWhenUnverifiable()
         || listener.equals(Listener.REGISTRATION)
         || candidates.stream().anyMatch(c -> c.state.usable())) {
       return;
     }
     for (Candidate c : candidates) {
-      if (c.streak.vouched() && isWanted(c)) {
+      boolean inHome = !evidence.hasMember(c.server) || lineage.includes(c.server.id());
+      if (c.streak.vouched() && inHome && isWanted(c)) {
         c.set(State.LATE, c.why.reason(), c.why.detail() + "; kept by when-unverifiable");
       }
     }
@@ -118,10 +120,10 @@ final class Seating {
 
   private Map<String, Seat> seats() {
     long now = evidence.now();
-    long prompt = candidates.stream().filter(c -> c.state == State.ADMITTED).count();
+    long prompt = candidates.stream().filter(this::isRefuge).count();
     Map<String, Seat> seats = new HashMap<>();
     for (Candidate c : candidates) {
-      boolean anotherIsPrompt = prompt > (c.state == State.ADMITTED ? 1 : 0);
+      boolean anotherIsPrompt = prompt > (isRefuge(c) ? 1 : 0);
       Tenure tenure = c.before.tenure().next(c.health, anotherIsPrompt, now);
       Verdict last = c.before.verdict();
       Verdict verdict =
@@ -135,6 +137,12 @@ final class Seating {
       seats.put(c.server.id(), new Seat(verdict, c.streak, tenure));
     }
     return seats;
+  }
+
+  /** Whether another server's clients would be better off here. A stand-in serves no API. */
+  private boolean isRefuge(Candidate c) {
+    return c.state == State.ADMITTED
+        && (c.server.has(Role.CONTROL_PLANE) || listener.equals(Listener.REGISTRATION));
   }
 
   private boolean serves(Candidate c) {

@@ -56,7 +56,7 @@ record Streak(
       return new Streak(now, false, changedAt, recent, blamed, vouched);
     }
     // The second pass: every probe has passed again, in a run that began after the first.
-    return !qualified && health.verifiedAt() > passingSince + (alone ? 0 : hold())
+    return !qualified && health.verifiedAt() >= passingSince + (alone ? 0 : hold())
         ? new Streak(passingSince, true, now, falls, false, true)
         : this;
   }

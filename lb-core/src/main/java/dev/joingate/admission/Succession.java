@@ -1,8 +1,10 @@
 package dev.joingate.admission;
 
+import dev.joingate.discovery.MemberUrls;
 import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Observation;
 import dev.joingate.probes.EtcdFact;
+import dev.joingate.probes.EtcdMember;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -87,7 +89,8 @@ final class Succession {
     }
     if (home.provisional()
         && majority.isPresent()
-        && !heirs.witnesses().containsAll(majority.get().witnesses())) {
+        && !heirs.witnesses().containsAll(majority.get().witnesses())
+        && !mayHaveJoined(majority.get(), heirs)) {
       return crown(majority.get(), false, "it holds most of the etcd servers; home never did");
     }
     if (!heirs.witnesses().isEmpty()) {
@@ -114,6 +117,17 @@ final class Succession {
                             && votersKept(home, group) >= 2
                             && !group.witnesses().stream().allMatch(strays::has)))
             .toList());
+  }
+
+  /** It lists a member of home, whose answer may just be older than the group's arrival. */
+  private boolean mayHaveJoined(Group group, Group heirs) {
+    return !strays.anyIn(group)
+        && heirs.witnesses().stream()
+            .map(Witness::view)
+            .anyMatch(
+                heir ->
+                    heir.clusterId().equals(group.clusterId())
+                        && group.voters().contains(heir.memberId()));
   }
 
   /** Home was one voter and may have grown unseen. A reset one lists fewer than those it left. */
@@ -153,12 +167,15 @@ final class Succession {
         List.of(), false, new Lineage.Claim(claimant.clusterId(), claimant.ids(), since));
   }
 
-  /** Starts a new line. The old voters that it does not list can never be home again. */
+  /** Starts a new line. The old members that it does not list can never be home again. */
   private Ruling crown(Group group, boolean provisional, String why) {
     Home old = lineage.history().home();
     if (old != null) {
-      old.voters().stream()
-          .filter(id -> !old.clusterId().equals(group.clusterId()) || !group.voters().contains(id))
+      old.members().stream()
+          .map(EtcdMember::id)
+          .filter(
+              id ->
+                  !old.clusterId().equals(group.clusterId()) || !group.freshest().view().lists(id))
           .sorted()
           .forEach(id -> strays.mark(old.clusterId(), id, true));
     }
@@ -202,18 +219,18 @@ final class Succession {
       Map<String, Long> outsiders,
       @Nullable String news) {
     strays.clear(group);
-    Map<String, String> sessions = new HashMap<>();
+    Map<String, Lineage.Sighting> sightings = new HashMap<>();
     if (news == null) {
       // A member between leaders is no witness, but is still the process that was home.
-      sessions.putAll(lineage.sessions());
-      sessions.keySet().retainAll(evidence.observations().keySet());
+      sightings.putAll(lineage.sightings());
+      sightings.keySet().retainAll(evidence.observations().keySet());
     }
     group
         .witnesses()
-        .forEach(witness -> sessions.put(witness.serverId(), witness.view().session()));
+        .forEach(witness -> sightings.put(witness.serverId(), Lineage.Sighting.of(witness.view())));
     History history = new History(home, strays.list(), lineage.history().authorities());
     Lineage next =
-        new Lineage(history, sessions, listedAt, marks, outsiders, null, lineage.notBefore());
+        new Lineage(history, sightings, listedAt, marks, outsiders, null, lineage.notBefore());
     return new Ruling(next, groups, group, List.of(), false, news);
   }
 
@@ -223,7 +240,7 @@ final class Succession {
     Lineage next =
         new Lineage(
             new History(before.home(), strays.list(), before.authorities()),
-            lineage.sessions(),
+            lineage.sightings(),
             lineage.listedAt(),
             lineage.watermarks(),
             outsiders,
@@ -248,7 +265,29 @@ final class Succession {
   }
 
   private boolean holdsMost(Group group) {
-    return group.ids().size() * 2 > etcdServers.size();
+    int doubled = group.ids().size() * 2;
+    return doubled > etcdServers.size() || doubled > electorate();
+  }
+
+  /**
+   * How many etcd servers there are. A configured one that is gone, and that home no longer lists,
+   * gives its place to a discovered one; or else a replaced cluster could never hold most.
+   */
+  private long electorate() {
+    long configured =
+        etcdServers.stream().filter(s -> s.source() == Server.Source.CONFIGURED).count();
+    if (configured == etcdServers.size()) {
+      return configured;
+    }
+    List<EtcdMember> members = lineage.history().members();
+    List<String> listed = members.stream().flatMap(m -> MemberUrls.hosts(m).stream()).toList();
+    long present =
+        etcdServers.stream()
+            .filter(
+                s ->
+                    evidence.of(s).etcdView() != null || !Collections.disjoint(s.aliases(), listed))
+            .count();
+    return Math.max(configured, Math.max(present, Group.voters(members).size()));
   }
 
   private boolean allProbed() {

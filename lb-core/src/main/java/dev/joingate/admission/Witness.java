@@ -35,7 +35,9 @@ record Witness(
         boolean sameId = home != null && home.clusterId().equals(view.clusterId());
         boolean fell = sameId && view.revision() < lineage.watermarks().floorAt(seen.startedAt());
         boolean continuous =
-            sameId && !fell && view.session().equals(lineage.sessions().get(server.id()));
+            sameId
+                && !fell
+                && Lineage.Sighting.of(view).equals(lineage.sightings().get(server.id()));
         all.add(
             new Witness(server.id(), view, seen.startedAt(), seen.finishedAt(), continuous, fell));
       }

@@ -59,14 +59,16 @@ final class Census {
                 .ifPresent(identity -> identities.put(id, identity)));
     Home home = history.home();
     Membership membership =
-        new Membership(home == null ? "" : home.clusterId(), history.members(), identities);
+        settings.externalDatastore()
+            ? Membership.NONE
+            : new Membership(home == null ? "" : home.clusterId(), history.members(), identities);
     List<Object> next = List.of(settings, surroundings, membership);
     if (!next.equals(inputs)) {
       inputs = next;
       Roster.Result roster = Roster.assemble(settings, surroundings, membership);
       listed = roster.servers();
       identities.keySet().retainAll(roster.ids());
-      Set<String> wanted = Roster.names(settings, history.members());
+      Set<String> wanted = Roster.names(settings, membership.members());
       resolveAt = wanted.equals(names) ? resolveAt : 0;
       names = wanted;
     }

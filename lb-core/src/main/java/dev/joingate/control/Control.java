@@ -268,13 +268,26 @@ public final class Control {
     }
     journal.noteServers(watched, servers);
     Set<String> ids = servers.stream().map(Server::id).collect(Collectors.toSet());
-    watched.stream().map(Server::id).filter(id -> !ids.contains(id)).forEach(drains::remove);
+    watched.stream()
+        .map(Server::id)
+        .filter(id -> !ids.contains(id))
+        .forEach(id -> passOnDrain(id, servers));
     monitor.watch(servers, settings, sources.probes());
     connections.serversAre(ids);
     owners = new Owners(servers, census.surroundings());
     watched = servers;
     watchedWith = sources;
     ownersFrom = census.surroundings();
+  }
+
+  /** An id goes when its server does, but also when its name resolves or it proves to be a twin. */
+  private void passOnDrain(String goneId, List<Server> servers) {
+    Long ends = drains.remove(goneId);
+    if (ends != null) {
+      servers.stream()
+          .filter(server -> server.aliases().contains(goneId))
+          .forEach(server -> drains.putIfAbsent(server.id(), ends));
+    }
   }
 
   private boolean hasConnections(Server server) {

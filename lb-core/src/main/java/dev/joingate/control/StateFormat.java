@@ -30,12 +30,12 @@ final class StateFormat {
       List<String> drained) {}
 
   private record Cluster(
-      String clusterId, long revision, boolean provisional, List<Member> members) {}
+      String clusterId, Long revision, Boolean provisional, List<Member> members) {}
 
   private record Member(
       String id, String name, boolean learner, List<String> peerUrls, List<String> clientUrls) {}
 
-  private record Outsider(String clusterId, String memberId, boolean rival) {}
+  private record Outsider(String clusterId, String memberId, Boolean rival) {}
 
   private StateFormat() {}
 

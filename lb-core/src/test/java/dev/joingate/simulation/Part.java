@@ -1,0 +1,8 @@
+package dev.joingate.simulation;
+
+/** A process on a simulated server. */
+public enum Part {
+  APISERVER,
+  ETCD,
+  SUPERVISOR
+}
