@@ -6,7 +6,6 @@ import dev.joingate.config.Addresses;
 import dev.joingate.config.Network;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
@@ -19,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * One client from accept to close: its PROXY header if one is due, then a {@link Dial}, then a
  * {@link Relay}. Its worker's thread owns all of its state.
  */
-final class Connection implements Runnable {
+final class Connection {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
   /** The only idle timeout: for a connection on which neither side ever sends a byte. */
@@ -56,15 +55,14 @@ final class Connection implements Runnable {
     worker.watch(this);
     try {
       client.register(worker);
-    } catch (IOException | UncheckedIOException e) {
+    } catch (IOException e) {
       refuse(Refusal.DESCRIPTOR_LIMIT);
     }
     run();
   }
 
   /** Does whatever the sockets allow. A fault here costs this connection and no other. */
-  @Override
-  public void run() {
+  void run() {
     try {
       if (!closed && relay != null) {
         relay.advance(worker);

@@ -10,6 +10,7 @@ import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.Socket;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.NotYetConnectedException;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,12 @@ final class End implements EpollIoHandle {
     if (registration == null) {
       throw new IOException("cannot watch the socket", result.cause());
     }
-    registration.submit(WATCHED);
+    try {
+      registration.submit(WATCHED);
+    } catch (UncheckedIOException e) {
+      registration.cancel();
+      throw new IOException("cannot watch the socket", e);
+    }
   }
 
   @Override
@@ -125,6 +131,10 @@ final class End implements EpollIoHandle {
     } catch (IOException e) {
       return true;
     }
+  }
+
+  boolean hasUnsent() {
+    return Sockets.unsent(socket) > 0;
   }
 
   void shut(boolean reset) {

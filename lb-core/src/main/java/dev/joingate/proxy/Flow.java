@@ -83,6 +83,15 @@ final class Flow {
     return inputEnded || sinkFailed;
   }
 
+  boolean hasInputEnded() {
+    return inputEnded;
+  }
+
+  /** Whether bytes that were written still wait in the kernel. */
+  boolean hasUnsent() {
+    return to.hasUnsent();
+  }
+
   /** Whether the source is gone, checking it directly if it is not being read. */
   boolean sourceFailed() {
     sourceFailed = sourceFailed || ((held != null || isDone()) && from.hasFailed());

@@ -14,15 +14,19 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** The relay as a whole: its event loops and its listeners. Safe for any thread but those loops. */
 public final class Proxy implements Connections, AutoCloseable {
@@ -147,9 +151,13 @@ public final class Proxy implements Connections, AutoCloseable {
 
   /** Completes when every event loop has had a turn. */
   public CompletableFuture<Void> ping() {
+    return onEveryLoop(worker -> {});
+  }
+
+  CompletableFuture<Void> onEveryLoop(Consumer<Worker> task) {
     return CompletableFuture.allOf(
         workers.stream()
-            .map(worker -> CompletableFuture.runAsync(() -> {}, worker.loop))
+            .map(worker -> CompletableFuture.runAsync(() -> task.accept(worker), worker.loop))
             .toArray(CompletableFuture<?>[]::new));
   }
 
@@ -159,25 +167,27 @@ public final class Proxy implements Connections, AutoCloseable {
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // It fails only at shutdown, which closes them all.
   public void close(String listener, String serverId, int count, String cause, boolean reset) {
-    closeFrom(0, traffic(listener).tally(serverId), count, cause, reset);
+    if (count <= 0 || loops.isShuttingDown()) {
+      return;
+    }
+    // Each loop names its oldest, so that no young connection goes while another loop has older.
+    Traffic.Tally server = traffic(listener).tally(serverId);
+    Queue<Connection> named = new ConcurrentLinkedQueue<>();
+    onEveryLoop(worker -> named.addAll(worker.oldest(server, count)))
+        .thenRun(
+            () ->
+                named.stream()
+                    .sorted(Comparator.comparingLong(connection -> connection.arrivedAt))
+                    .limit(count)
+                    .forEach(old -> old.worker.loop.execute(() -> old.close(cause, reset))));
   }
 
   @Override
   public void serversAre(Set<String> serverIds) {
     limits.reserveFor(serverIds.size());
     traffic.values().forEach(listener -> listener.forgetAllBut(serverIds));
-  }
-
-  private void closeFrom(int index, Traffic.Tally server, int count, String cause, boolean reset) {
-    if (count > 0 && index < workers.size() && !loops.isShuttingDown()) {
-      Worker worker = workers.get(index);
-      worker.loop.execute(
-          () -> {
-            int left = count - worker.close(server, count, cause, reset);
-            closeFrom(index + 1, server, left, cause, reset);
-          });
-    }
   }
 
   private Settings.Relaying relaying() {

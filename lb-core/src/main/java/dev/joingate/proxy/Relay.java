@@ -17,6 +17,9 @@ final class Relay {
   private final Connection connection;
   private @Nullable String cause;
   private boolean halfClosed;
+  private boolean clientGone;
+  private boolean serverGone;
+  private boolean turnQueued;
   private long brokenAt = Loop.NEVER;
 
   Relay(Connection connection, Attempt server) {
@@ -37,16 +40,15 @@ final class Relay {
         ended.endOutput();
       }
     }
-    boolean clientGone = toServer.sourceFailed() || toClient.sinkFailed();
-    boolean serverGone = toClient.sourceFailed() || toServer.sinkFailed();
+    clientGone = toServer.sourceFailed() || toClient.sinkFailed();
+    serverGone = toClient.sourceFailed() || toServer.sinkFailed();
     if (cause == null && (clientGone || serverGone)) {
       cause = clientGone ? "client-reset" : "server-reset";
     }
-    // What a side sent before it went is still delivered; nothing more can be sent to it.
-    if ((toServer.isDone() || serverGone) && (toClient.isDone() || clientGone)) {
+    if (isOver()) {
       connection.close(cause == null ? "client-closed" : cause, false);
     } else if (more) {
-      worker.loop.execute(connection);
+      queueTurn(worker);
     } else if ((clientGone || serverGone) && brokenAt == Loop.NEVER) {
       brokenAt = worker.gate.now();
       worker.watch(connection);
@@ -55,7 +57,9 @@ final class Relay {
 
   /** Enforces the deadlines. False once there is none left. */
   boolean tick(long now) {
-    if (brokenAt != Loop.NEVER && now - brokenAt > LAST_WORDS) {
+    if (brokenAt != Loop.NEVER && isOver()) {
+      connection.close(requireNonNull(cause), false);
+    } else if (brokenAt != Loop.NEVER && now - brokenAt > LAST_WORDS) {
       connection.close(requireNonNull(cause), true);
     }
     return brokenAt != Loop.NEVER || !hasSpoken();
@@ -69,5 +73,28 @@ final class Relay {
     toServer.release(worker);
     toClient.release(worker);
     server.close(reset);
+  }
+
+  /** What a side sent before it went is still delivered; nothing more can be sent to it. */
+  private boolean isOver() {
+    if (clientGone == serverGone) {
+      return clientGone || (toServer.isDone() && toClient.isDone());
+    }
+    Flow lastWords = clientGone ? toServer : toClient;
+    Flow replies = clientGone ? toClient : toServer;
+    // A byte that reaches a closed socket makes the kernel drop all that it has not sent yet.
+    return lastWords.isDone() && (replies.hasInputEnded() || !lastWords.hasUnsent());
+  }
+
+  /** At most one is queued, however many events come meanwhile. */
+  private void queueTurn(Worker worker) {
+    if (!turnQueued) {
+      turnQueued = true;
+      worker.loop.execute(
+          () -> {
+            turnQueued = false;
+            connection.run();
+          });
+    }
   }
 }

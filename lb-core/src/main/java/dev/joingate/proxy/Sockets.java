@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +24,12 @@ final class Sockets {
   private static final int TCP_KEEPIDLE = 4;
   private static final int TCP_KEEPINTVL = 5;
   private static final int TCP_KEEPCNT = 6;
+  private static final int TCP_INFO = 11;
+  private static final int TCP_NOTSENT_LOWAT = 25;
+  private static final int TCPI_NOTSENT_BYTES = 144;
+
+  /** Left alone, the kernel queues up to 4 MiB for each client that does not read. */
+  private static final int MOST_UNSENT = 128 * 1024;
 
   /** The kernel cuts this to net.core.somaxconn. */
   private static final int ACCEPT_QUEUE = 65535;
@@ -37,6 +45,7 @@ final class Sockets {
       socket.setReuseAddress(true);
       // Accepted sockets inherit these.
       tune(socket);
+      socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT);
       InetAddress any = InetAddress.getByAddress(new byte[ipv6 ? 16 : 4]);
       socket.bind(wildcard ? new InetSocketAddress(any, bind.getPort()) : bind);
       socket.listen(ACCEPT_QUEUE);
@@ -80,6 +89,17 @@ final class Sockets {
       }
     } catch (IOException e) {
       LOG.debug("closing a socket failed", e);
+    }
+  }
+
+  /** Bytes that were written and have not left yet; 0 where the kernel does not say. */
+  static int unsent(Socket socket) {
+    ByteBuffer info = ByteBuffer.allocate(TCPI_NOTSENT_BYTES + 4).order(ByteOrder.nativeOrder());
+    try {
+      socket.getRawOpt(IPPROTO_TCP, TCP_INFO, info);
+      return info.getInt(TCPI_NOTSENT_BYTES);
+    } catch (IOException | ChannelException e) {
+      return 0;
     }
   }
 

@@ -73,11 +73,9 @@ final class Worker {
     }
   }
 
-  /** Closes up to {@code most} of a server's connections, oldest first, and says how many. */
-  int close(Traffic.Tally server, int most, String cause, boolean reset) {
-    List<Connection> oldest = byServer.getOrDefault(server, Set.of()).stream().limit(most).toList();
-    oldest.forEach(connection -> connection.close(cause, reset));
-    return oldest.size();
+  /** Up to {@code most} of a server's connections, oldest first. */
+  List<Connection> oldest(Traffic.Tally server, int most) {
+    return byServer.getOrDefault(server, Set.of()).stream().limit(most).toList();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Connections handle their own faults.
@@ -88,13 +86,17 @@ final class Worker {
     }
   }
 
-  private void tick() {
+  void enforceDeadlines() {
     long now = gate.now();
     for (Connection connection : withDeadline.toArray(new Connection[0])) {
       if (!connection.tick(now)) {
         withDeadline.remove(connection);
       }
     }
+  }
+
+  private void tick() {
+    enforceDeadlines();
     ticking = false;
     keepTicking();
   }
