@@ -57,4 +57,19 @@
       <artifactId>archunit</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- For deploy/fuzz. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
