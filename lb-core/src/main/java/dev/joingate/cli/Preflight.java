@@ -1,5 +1,7 @@
 package dev.joingate.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joingate.config.Addresses;
 import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.Listener;
@@ -21,7 +23,7 @@ final class Preflight {
 
   static CredentialStore credentials(Settings settings) {
     try {
-      return CredentialStore.open(settings.credentials());
+      return CredentialStore.open(requireNonNull(settings.credentials()));
     } catch (BadCredentials bad) {
       Settings.Named setting = settings.originOf(bad.file());
       throw new BadConfiguration(

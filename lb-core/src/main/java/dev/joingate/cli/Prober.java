@@ -1,5 +1,7 @@
 package dev.joingate.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joingate.config.Settings;
 import dev.joingate.control.Control;
 import dev.joingate.probes.NetworkProbes;
@@ -14,7 +16,7 @@ final class Prober implements AutoCloseable {
   private final NetworkProbes probes;
 
   Prober(Settings settings) {
-    files = settings.credentials();
+    files = requireNonNull(settings.credentials());
     store = Preflight.credentials(settings);
     probes = new NetworkProbes(store);
   }

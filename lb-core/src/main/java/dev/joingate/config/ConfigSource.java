@@ -14,9 +14,19 @@ public record ConfigSource(
     @Nullable Path file,
     @Nullable String distribution,
     List<String> servers,
-    @Nullable Path credentialsDir) {
+    @Nullable Path credentialsDir,
+    @Nullable SidecarOptions sidecar) {
   public ConfigSource {
     servers = List.copyOf(servers);
+  }
+
+  /** A balancer's. */
+  public ConfigSource(
+      @Nullable Path file,
+      @Nullable String distribution,
+      List<String> servers,
+      @Nullable Path credentialsDir) {
+    this(file, distribution, servers, credentialsDir, null);
   }
 
   /** A file with no options; null for the default file. */

@@ -15,11 +15,17 @@ import org.jspecify.annotations.Nullable;
 /** Works out the credential files: explicit keys over a folder, or over the server's own. */
 final class CredentialSettings {
   private final Installation installation;
+  private final boolean onServer;
   private final boolean externalDatastore;
   private final Map<String, Origin> origins;
 
+  /** With {@code onServer}, the installation's files are waited for even if it is not there yet. */
   CredentialSettings(
-      Installation installation, boolean externalDatastore, Map<String, Origin> origins) {
+      Installation installation,
+      boolean onServer,
+      boolean externalDatastore,
+      Map<String, Origin> origins) {
+    this.onServer = onServer;
     this.installation = installation;
     this.externalDatastore = externalDatastore;
     this.origins = origins;
@@ -45,6 +51,14 @@ final class CredentialSettings {
     }
   }
 
+  /** The sidecars' CA, if they serve TLS. No other file in the block is read. */
+  @Nullable CredentialFiles forSidecars(Node block) {
+    block.checked().get("apiserver").checked();
+    block.get("etcd").checked();
+    Node ca = block.get("sidecar-ca");
+    return ca.isGiven() ? new CredentialFiles(new Pem(file(ca), null, null), null, null) : null;
+  }
+
   /** Reads the block; {@code option} is {@code --credentials}, which replaces its certificates. */
   CredentialFiles read(Node block, @Nullable Path option) {
     block.checked().get("apiserver").checked();
@@ -65,7 +79,8 @@ final class CredentialSettings {
               + installation.dataDir()
               + ") to take them from",
           "Set credentials.dir (or --credentials), credentials.apiserver { ca, cert, key } or"
-              + " credentials.apiserver.kubeconfig.");
+              + " credentials.apiserver.kubeconfig. Or run `joingate sidecar` on the servers and"
+              + " set evidence = sidecar, which needs none.");
     }
     Pem etcd = externalDatastore ? null : pem(keys.get("etcd"), base == null ? null : base.etcd());
     if (etcd == null && !externalDatastore) {
@@ -76,8 +91,9 @@ final class CredentialSettings {
                   ? " (" + Values.path(dir) + " has no " + CredentialsDir.ETCD_CA + ")"
                   : "")
               + ", so a joining or stray server could not be told from a member",
-          "Set credentials.etcd { ca, cert, key }, or put etcd's three files in credentials.dir. If"
-              + " the servers run no etcd, declare datastore = external.");
+          "Set credentials.etcd { ca, cert, key }, or put etcd's three files in credentials.dir. Or"
+              + " run `joingate sidecar` on the servers and set evidence = sidecar. If the servers"
+              + " run no etcd, declare datastore = external.");
     }
     CredentialFiles files =
         new CredentialFiles(apiserver, etcd, token(block.get("token-file"), base));
@@ -93,7 +109,7 @@ final class CredentialSettings {
 
   private @Nullable CredentialFiles base(Node dir, Node apiserver) {
     if (!dir.isGiven()) {
-      return apiserver.named().isEmpty() && installation.isPresent()
+      return apiserver.named().isEmpty() && (onServer || installation.isPresent())
           ? installation.credentials()
           : null;
     }

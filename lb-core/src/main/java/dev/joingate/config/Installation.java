@@ -6,6 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a distribution keeps its files on a server. They need not exist yet.
@@ -21,6 +23,21 @@ public record Installation(Distribution distribution, Path dataDir, Machine mach
           case KUBEADM, KUBESPRAY -> "etc/kubernetes";
         };
     return new Installation(distribution, machine.root().resolve(dataDir), machine);
+  }
+
+  /**
+   * The installation on this machine, from {@code --distribution} and {@code --data-dir} if given.
+   */
+  public static Installation detect(
+      @Nullable String distribution, @Nullable Path dataDir, Machine machine) {
+    Distribution named =
+        distribution == null
+            ? null
+            : Values.choice(
+                Node.option("--distribution", "distribution", distribution),
+                Distribution.values(),
+                Distribution::id);
+    return Detection.find(named, dataDir, machine);
   }
 
   /** Whether the distribution is installed here, even if it has never run. */
@@ -60,11 +77,14 @@ public record Installation(Distribution distribution, Path dataDir, Machine mach
 
   /**
    * kubeadm's own health checks read {@code /readyz} anonymously, so its CA is enough. RKE2 and K3s
-   * want an identity, and the scheduler's is in no group.
+   * want an identity: the scheduler's, which is in no group, or failing that the admin's.
    */
   public Pem apiserver() {
+    boolean onlyAdmin =
+        !Files.exists(tls().resolve("client-scheduler.crt"))
+            && Files.exists(tls().resolve("client-admin.crt"));
     return isRancher()
-        ? pem(serverCa(), tls(), "client-scheduler")
+        ? pem(serverCa(), tls(), onlyAdmin ? "client-admin" : "client-scheduler")
         : new Pem(serverCa(), null, null);
   }
 
@@ -82,7 +102,12 @@ public record Installation(Distribution distribution, Path dataDir, Machine mach
     // The files bear the inventory's name, which Kubespray makes the host name.
     String host = machine.hostName();
     String brief = host.split("\\.", 2)[0];
-    String node = "node-" + (Files.exists(own.resolve("node-" + brief + ".pem")) ? brief : host);
+    // A host that runs only etcd has no node certificate.
+    String node =
+        Stream.of("node-" + brief, "node-" + host, "admin-" + brief, "admin-" + host)
+            .filter(name -> Files.exists(own.resolve(name + ".pem")))
+            .findFirst()
+            .orElse("node-" + host);
     return new Pem(
         own.resolve("ca.pem"), own.resolve(node + ".pem"), own.resolve(node + "-key.pem"));
   }

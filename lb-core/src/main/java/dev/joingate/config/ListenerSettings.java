@@ -12,9 +12,12 @@ final class ListenerSettings {
   private static final Set<String> KEYS = Set.of("bind", "server-port");
 
   private final Map<String, Origin> origins;
+  private final boolean bound;
   private final Map<Node, InetSocketAddress> taken = new LinkedHashMap<>();
 
-  ListenerSettings(Map<String, Origin> origins) {
+  /** With {@code bound} false, as on a sidecar, the listeners take no port. */
+  ListenerSettings(Map<String, Origin> origins, boolean bound) {
+    this.bound = bound;
     this.origins = origins;
   }
 
@@ -66,17 +69,20 @@ final class ListenerSettings {
     node.allowing(KEYS, Set.of());
     Node serverPort = node.get("server-port");
     origins.put(serverPort.path(), serverPort.origin());
-    return new Listener(name, claim(node.get("bind")), Values.port(serverPort));
+    Node bind = node.get("bind");
+    return new Listener(name, bound ? claim(bind) : Hosts.bind(bind), Values.port(serverPort));
   }
 
   private static void checkFurther(String name, Node node, List<String> builtIn) {
     if (KEYS.contains(name)) {
       throw node.problem("is not a listener", "Did you mean listeners.api." + name + "?");
     }
-    if (!name.matches("[a-z0-9][a-z0-9_-]{0,30}") || name.equals(ServerEntry.ETCD_PORT)) {
+    if (!name.matches("[a-z0-9][a-z0-9_-]{0,30}")
+        || name.equals(ServerEntry.ETCD_PORT)
+        || name.equals(ServerEntry.SIDECAR_PORT)) {
       throw node.problem(
           "cannot be a listener's name",
-          "Use up to 31 letters, digits and hyphens, other than etcd.");
+          "Use up to 31 letters, digits and hyphens, other than etcd and sidecar.");
     }
     node.allowing(KEYS, Set.of());
     for (String key : List.of("bind", "server-port")) {

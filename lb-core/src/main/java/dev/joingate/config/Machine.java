@@ -2,11 +2,16 @@ package dev.joingate.config;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +26,17 @@ public record Machine(Path root, Map<String, String> environment, String hostNam
 
   public static Machine local() {
     return new Machine(Path.of("/"), System.getenv(), localHostName());
+  }
+
+  /** The addresses of this machine's interfaces; none if they cannot be listed. */
+  public static Set<InetAddress> addresses() {
+    try {
+      return NetworkInterface.networkInterfaces()
+          .flatMap(NetworkInterface::inetAddresses)
+          .collect(Collectors.toUnmodifiableSet());
+    } catch (SocketException e) {
+      return Set.of();
+    }
   }
 
   /** The user's own state folder, if the user has a home. */

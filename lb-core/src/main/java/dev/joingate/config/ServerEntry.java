@@ -19,6 +19,7 @@ public record ServerEntry(
     Map<String, Integer> ports,
     List<String> otherAddresses) {
   public static final String ETCD_PORT = "etcd";
+  public static final String SIDECAR_PORT = "sidecar";
 
   public ServerEntry {
     roles = Set.copyOf(roles);

@@ -21,9 +21,10 @@ final class ServerSettings {
   private final Map<String, Integer> usualPorts = new TreeMap<>();
   private final boolean externalDatastore;
 
-  ServerSettings(List<Listener> listeners, int etcdPort, boolean externalDatastore) {
+  ServerSettings(List<Listener> listeners, Settings.Probing probing, boolean externalDatastore) {
     listeners.forEach(listener -> usualPorts.put(listener.name(), listener.serverPort()));
-    usualPorts.put(ServerEntry.ETCD_PORT, etcdPort);
+    usualPorts.put(ServerEntry.ETCD_PORT, probing.etcdPort());
+    usualPorts.put(ServerEntry.SIDECAR_PORT, probing.sidecarPort());
     this.externalDatastore = externalDatastore;
   }
 
@@ -126,7 +127,7 @@ final class ServerSettings {
                         .map(near -> "Did you mean " + near + "? ")
                         .orElse("");
                 throw node.problem(
-                    "is neither a listener nor etcd",
+                    "is neither a listener nor etcd or sidecar",
                     guess + "The ports are " + String.join(", ", usualPorts.keySet()) + ".");
               }
               ports.put(name, Values.port(node));

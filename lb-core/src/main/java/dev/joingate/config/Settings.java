@@ -6,10 +6,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole, valid configuration. {@code reference.conf} describes each key.
  *
+ * @param credentials with sidecars, just their CA in the apiserver's place, or null for plain HTTP
  * @param stateDirs where state may live, best first: the configured folder alone, or the default
  *     and then the user's own
  * @param listeners {@code api} first, then {@code registration} if there is one, then the rest
@@ -20,13 +22,15 @@ public record Settings(
     Distribution distribution,
     List<ServerEntry> servers,
     boolean externalDatastore,
-    CredentialFiles credentials,
+    @Nullable CredentialFiles credentials,
     List<Path> stateDirs,
     List<Listener> listeners,
     InetSocketAddress adminBind,
     Probing probing,
     Discovering discovery,
     Relaying relaying,
+    Mode mode,
+    Checking checks,
     List<Path> files,
     Map<String, Origin> origins) {
   public Settings {
@@ -44,7 +48,7 @@ public record Settings(
   /** The setting behind a credential file, or plain {@code credentials} for any other path. */
   public Named originOf(Path file) {
     String key =
-        CredentialSettings.byKey(credentials).entrySet().stream()
+        credentialKeys().entrySet().stream()
             .filter(entry -> entry.getValue().equals(file))
             .map(Map.Entry::getKey)
             .findFirst()
@@ -52,11 +56,49 @@ public record Settings(
     return new Named(key, origin(key));
   }
 
+  /** The listeners that this process serves. A sidecar only judges servers for them. */
+  public List<Listener> bound() {
+    return mode == Mode.SIDECAR ? List.of() : listeners;
+  }
+
+  private Map<String, Path> credentialKeys() {
+    if (credentials == null) {
+      return Map.of();
+    }
+    return mode == Mode.VIA_SIDECARS && credentials.apiserver() instanceof CredentialFiles.Pem pem
+        ? Map.of("credentials.sidecar-ca", pem.ca())
+        : CredentialSettings.byKey(credentials);
+  }
+
+  /** What this process is. */
+  public enum Mode {
+    /** A balancer that probes the servers itself. */
+    DIRECT,
+    /** A balancer that reads its servers' sidecars. */
+    VIA_SIDECARS,
+    /** A sidecar: it probes, and relays nothing. */
+    SIDECAR
+  }
+
+  /**
+   * The endpoints for other balancers; each is off where it is null.
+   *
+   * @param tcpListener the listener that {@code tcpBind} follows; null for all of them
+   * @param tls the certificate and key for {@code bind}
+   */
+  public record Checking(
+      @Nullable InetSocketAddress bind,
+      @Nullable InetSocketAddress agentBind,
+      @Nullable InetSocketAddress tcpBind,
+      @Nullable String tcpListener,
+      CredentialFiles.@Nullable Pem tls) {}
+
   /** A setting's path, such as {@code credentials.etcd.key}, and where it got its value. */
   public record Named(String key, Origin origin) {}
 
   /** How often and how patiently servers are asked. */
-  public record Probing(Duration interval, Duration lateAfter, Duration timeout, int etcdPort) {}
+  public record Probing(
+      Duration interval, Duration lateAfter, Duration timeout, int etcdPort, int sidecarPort) {}
 
   /** How the list of servers follows etcd and DNS. */
   public record Discovering(boolean enabled, Duration dnsInterval) {}

@@ -2,6 +2,8 @@ package dev.joingate.config;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SettingsLoader {
   public static final Path DEFAULT_FILE = Path.of("/etc/joingate/joingate.conf");
+
+  /** Optional: a sidecar needs no file. */
+  public static final Path SIDECAR_FILE = Path.of("/etc/joingate/sidecar.conf");
 
   private static final Origin OPTION = new Origin("--config");
   private static final Pattern ABOUT_DAEMON =
@@ -32,8 +37,9 @@ public final class SettingsLoader {
 
   public static Settings load(ConfigSource source, Machine machine) {
     Document document = new Document(machine.environment(), UnaryOperator.identity());
-    Path file = source.file();
-    if (file == null && (source.distribution() != null || !source.servers().isEmpty())) {
+    boolean sidecar = source.sidecar() != null;
+    Path file = source.file() == null && sidecar ? sidecarFile(machine) : source.file();
+    if (file == null && (sidecar || source.distribution() != null || !source.servers().isEmpty())) {
       return SettingsReader.read(Node.empty(), document, source, machine);
     }
     if (file == null && Files.notExists(defaultFile(machine))) {
@@ -68,8 +74,21 @@ public final class SettingsLoader {
         file == null && !Files.isReadable(defaultFile(machine))
             ? Node.empty()
             : salvage(file, machine);
-    return new DaemonAddress(
-        Hosts.bind(root.get("admin").get("bind")), SettingsReader.stateDirs(root, machine));
+    return SettingsReader.locate(root, ConfigSource.of(file), machine);
+  }
+
+  /** As {@link #locate}, for this machine's sidecar. */
+  public static DaemonAddress locateSidecar(@Nullable Path given, Machine machine) {
+    Path file = given == null ? sidecarFile(machine) : given;
+    ConfigSource source =
+        new ConfigSource(file, null, List.of(), null, new SidecarOptions(null, Map.of()));
+    return SettingsReader.locate(
+        file == null ? Node.empty() : salvage(file, machine), source, machine);
+  }
+
+  private static @Nullable Path sidecarFile(Machine machine) {
+    Path file = machine.root().resolve(SIDECAR_FILE.toString().substring(1));
+    return Files.exists(file) ? file : null;
   }
 
   /** The whole file if it parses, or else just the lines that say where the daemon is. */

@@ -1,42 +1,87 @@
 package dev.joingate.config;
 
 import dev.joingate.probes.credentials.CredentialFiles;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the settings from a parsed file and the options. A new key goes in {@code reference.conf},
  * which makes it known, and is then read here.
  */
 final class SettingsReader {
-  private SettingsReader() {}
+  /** A sidecar may share its machine with a balancer, so it has places of its own. */
+  private static final Map<String, String> SIDECAR_DEFAULTS =
+      Map.of("checks.bind", "0.0.0.0:9351", "admin.bind", "127.0.0.1:9352");
+
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private final Node root;
+  private final ConfigSource options;
+  private final @Nullable SidecarOptions sidecar;
+  private final Machine machine;
+  private final Map<String, Origin> origins = new HashMap<>();
+
+  private SettingsReader(Node root, ConfigSource options, Machine machine) {
+    this.root = root;
+    this.options = options;
+    this.sidecar = options.sidecar();
+    this.machine = machine;
+  }
 
   static Settings read(Node root, Document document, ConfigSource options, Machine machine) {
     root.allowing(Defaults.ROOT.keySet(), document.variables());
-    Map<String, Origin> origins = new HashMap<>();
-    Distribution distribution = distribution(root, options);
-    boolean external = Values.choice(root.get("datastore"), "etcd", "external").equals("external");
-    ListenerSettings sockets = new ListenerSettings(origins);
-    List<Listener> listeners = sockets.read(root.get("listeners"), distribution);
-    InetSocketAddress admin = sockets.claim(root.get("admin").checked().get("bind"));
-    Settings.Probing probing = probing(root.get("probes").checked());
-    Settings.Discovering discovery = discovery(root.get("discovery"));
-    Settings.Relaying relaying = relaying(root);
-    List<Path> stateDirs = stateDirs(root, machine);
+    return new SettingsReader(root, options, machine).settings(document.files());
+  }
+
+  static DaemonAddress locate(Node root, ConfigSource options, Machine machine) {
+    SettingsReader reader = new SettingsReader(root, options, machine);
+    return new DaemonAddress(Hosts.bind(reader.setting("admin.bind")), reader.stateDirs());
+  }
+
+  private Settings settings(List<Path> files) {
+    Installation installation = installation();
+    Distribution distribution = installation.distribution();
     Node list =
         options.servers().isEmpty()
             ? root.get("servers")
             : Node.option("--server", "servers", options.servers());
+    boolean lone = sidecar != null && !list.isGiven();
+    Set<Role> localRoles = sidecar == null ? Set.of() : LocalRoles.of(installation, lone);
+    Node datastore = root.get("datastore");
+    boolean external =
+        lone && !datastore.isGiven()
+            ? !localRoles.contains(Role.ETCD)
+            : Values.choice(datastore, "etcd", "external").equals("external");
+    Settings.Mode mode = mode();
+    ListenerSettings sockets = new ListenerSettings(origins, sidecar == null);
+    List<Listener> listeners = sockets.read(root.get("listeners"), distribution);
+    root.get("admin").checked();
+    InetSocketAddress admin = sockets.claim(setting("admin.bind"));
+    Settings.Checking checks =
+        CheckSettings.read(root.get("checks"), this::setting, sockets, listeners, origins);
+    Settings.Probing probing = probing(root.get("probes").checked());
+    Settings.Discovering discovery = discovery(root.get("discovery"));
+    Settings.Relaying relaying = relaying(root);
+    List<Path> stateDirs = stateDirs();
     List<ServerEntry> servers =
-        new ServerSettings(listeners, probing.etcdPort(), external).read(list, origins);
+        lone ? List.of() : new ServerSettings(listeners, probing, external).read(list, origins);
+    if (sidecar != null) {
+      servers = withThisMachine(servers, external ? Set.of(Role.CONTROL_PLANE) : localRoles);
+    }
+    CredentialSettings reader =
+        new CredentialSettings(installation, sidecar != null, external, origins);
     CredentialFiles credentials =
-        new CredentialSettings(Installation.standard(distribution, machine), external, origins)
-            .read(root.get("credentials"), options.credentialsDir());
-    Defaults.ROOT.keySet().forEach(key -> origins.putIfAbsent(key, root.get(key).origin()));
+        mode == Settings.Mode.VIA_SIDECARS
+            ? reader.forSidecars(root.get("credentials"))
+            : reader.read(root.get("credentials"), options.credentialsDir());
+    Defaults.ROOT.keySet().forEach(key -> origins.putIfAbsent(key, setting(key).origin()));
     origins.put("servers", list.origin());
     if (options.distribution() != null) {
       origins.put("distribution", new Origin("--distribution"));
@@ -52,30 +97,77 @@ final class SettingsReader {
         probing,
         discovery,
         relaying,
-        document.files(),
+        mode,
+        checks,
+        files,
         origins);
   }
 
-  static List<Path> stateDirs(Node root, Machine machine) {
-    Node node = root.get("state-dir");
-    Path dir = Values.path(node);
-    return node.isGiven()
-        ? List.of(dir)
-        : Stream.concat(Stream.of(dir), machine.userStateDir().stream()).distinct().toList();
+  /** An option's value, else the file's, else the default for this kind of process. */
+  private Node setting(String path) {
+    Node node = root;
+    for (String key : path.split("\\.", -1)) {
+      node = node.get(key);
+    }
+    SidecarOptions.Flag override = sidecar == null ? null : sidecar.overrides().get(path);
+    if (override != null) {
+      return Node.option(override.option(), path, override.value());
+    }
+    String usual = sidecar == null ? null : SIDECAR_DEFAULTS.get(path);
+    return usual == null || node.isGiven()
+        ? node
+        : Node.option("a sidecar's defaults", path, usual);
   }
 
-  private static Distribution distribution(Node root, ConfigSource options) {
+  private List<Path> stateDirs() {
+    Node node = setting("state-dir");
+    Path dir = Values.path(node);
+    if (node.isGiven()) {
+      return List.of(dir);
+    }
+    return Stream.concat(Stream.of(dir), machine.userStateDir().stream())
+        .map(usual -> sidecar == null ? usual : usual.resolveSibling("joingate-sidecar"))
+        .distinct()
+        .toList();
+  }
+
+  private Installation installation() {
     String option = options.distribution();
     Node node =
         option == null
             ? root.get("distribution")
             : Node.option("--distribution", "distribution", option);
-    if (!node.isGiven()) {
+    if (!node.isGiven() && sidecar == null) {
       throw node.problem(
           "is not set",
           "Write distribution = rke2, k3s, kubeadm or kubespray, or give --distribution.");
     }
-    return Values.choice(node, Distribution.values(), Distribution::id);
+    Distribution named =
+        node.isGiven() ? Values.choice(node, Distribution.values(), Distribution::id) : null;
+    return Detection.find(named, sidecar == null ? null : sidecar.dataDir(), machine);
+  }
+
+  private Settings.Mode mode() {
+    Node evidence = root.get("evidence");
+    boolean viaSidecars = Values.choice(evidence, "direct", "sidecar").equals("sidecar");
+    if (viaSidecars && sidecar != null) {
+      throw evidence.invalid(
+          "is for a balancer; a sidecar probes directly", "Remove it from the sidecar's file.");
+    }
+    return sidecar != null
+        ? Settings.Mode.SIDECAR
+        : viaSidecars ? Settings.Mode.VIA_SIDECARS : Settings.Mode.DIRECT;
+  }
+
+  /** A sidecar always watches its own server, whether or not its peers' list has it yet. */
+  private List<ServerEntry> withThisMachine(List<ServerEntry> listed, Set<Role> roles) {
+    Set<InetAddress> local = Machine.addresses();
+    boolean hasIt =
+        listed.stream()
+            .flatMap(entry -> Addresses.literal(entry.host()).stream())
+            .anyMatch(address -> address.isLoopbackAddress() || local.contains(address));
+    ServerEntry self = new ServerEntry(LOOPBACK, null, roles, Map.of(), List.of());
+    return hasIt ? listed : Stream.concat(listed.stream(), Stream.of(self)).toList();
   }
 
   private static Settings.Probing probing(Node block) {
@@ -86,7 +178,8 @@ final class SettingsReader {
             Values.duration(block.get("interval"), "10ms", "1m"),
             Values.duration(late, "10ms", "1m"),
             Values.duration(timeout, "100ms", "5m"),
-            Values.port(block.get("etcd-port")));
+            Values.port(block.get("etcd-port")),
+            Values.port(block.get("sidecar-port")));
     if (probing.lateAfter().compareTo(probing.timeout()) > 0) {
       throw late.isGiven()
           ? late.invalid(

@@ -40,7 +40,7 @@ class SettingsLoaderTest {
     assertThat(settings.probing())
         .isEqualTo(
             new Settings.Probing(
-                Duration.ofMillis(500), Duration.ofMillis(500), Duration.ofSeconds(5), 2379));
+                Duration.ofMillis(500), Duration.ofMillis(500), Duration.ofSeconds(5), 2379, 9351));
     assertThat(settings.discovery())
         .isEqualTo(new Settings.Discovering(true, Duration.ofSeconds(10)));
     assertThat(settings.relaying())
@@ -82,7 +82,7 @@ class SettingsLoaderTest {
     assertThat(settings.probing())
         .isEqualTo(
             new Settings.Probing(
-                Duration.ofSeconds(1), Duration.ofSeconds(2), Duration.ofSeconds(3), 4));
+                Duration.ofSeconds(1), Duration.ofSeconds(2), Duration.ofSeconds(3), 4, 9351));
     assertThat(settings.discovery())
         .isEqualTo(new Settings.Discovering(false, Duration.ofMinutes(1)));
     Network range = new Network(Addresses.literal("192.0.2.0").orElseThrow(), 24);

@@ -1,0 +1,87 @@
+package dev.joingate.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+
+/** Reads what a distribution's own files say about this server. A missing file says nothing. */
+final class ServerFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(ServerFiles.class);
+  private static final int LARGEST = 1 << 20;
+  private static final Pattern FLAG =
+      Pattern.compile(
+          "--(disable-etcd|disable-apiserver)(?:=(\\w+))?|--(datastore-endpoint|data-dir)[='\"\\s\\\\]+([^'\"\\s]+)");
+
+  private ServerFiles() {}
+
+  /** RKE2's or K3s's settings: its file, then the drop-ins in order, then its unit's flags. */
+  static Map<String, String> rancherSettings(Distribution distribution, Machine machine) {
+    Path folder = machine.root().resolve("etc/rancher/" + distribution.id());
+    Map<String, String> settings = new HashMap<>();
+    addYaml(settings, folder.resolve("config.yaml"));
+    try (Stream<Path> dropIns = Files.list(folder.resolve("config.yaml.d"))) {
+      dropIns
+          .filter(file -> file.toString().matches(".*\\.ya?ml"))
+          .sorted()
+          .forEach(file -> addYaml(settings, file));
+    } catch (IOException e) {
+      LOG.debug("no drop-ins in {}", folder, e);
+    }
+    // K3s's installer keeps its arguments and its K3S_ variables with the unit.
+    String unit = "etc/systemd/system/" + distribution.id() + ".service";
+    for (Matcher flag = FLAG.matcher(text(machine.root().resolve(unit))); flag.find(); ) {
+      if (flag.group(1) != null) {
+        settings.put(flag.group(1), Objects.requireNonNullElse(flag.group(2), "true"));
+      } else {
+        settings.put(flag.group(3), flag.group(4));
+      }
+    }
+    if (text(machine.root().resolve(unit + ".env")).contains("_DATASTORE_ENDPOINT=")) {
+      settings.put("datastore-endpoint", "set");
+    }
+    return settings;
+  }
+
+  /** The file without its comment lines, or nothing if it cannot be read. */
+  static String text(Path file) {
+    try {
+      return Files.isRegularFile(file) && Files.size(file) <= LARGEST
+          ? new String(Files.readAllBytes(file), UTF_8).replaceAll("(?m)^\\h*#.*", "")
+          : "";
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  private static void addYaml(Map<String, String> settings, Path file) {
+    String text = text(file);
+    try {
+      if (!text.isBlank()
+          && new Load(LoadSettings.builder().build()).loadFromString(text)
+              instanceof Map<?, ?> map) {
+        map.forEach(
+            (key, value) -> {
+              if (value != null && !(value instanceof Collection) && !(value instanceof Map)) {
+                settings.put(String.valueOf(key), String.valueOf(value));
+              }
+            });
+      }
+    } catch (RuntimeException | StackOverflowError e) {
+      // The server would not start with it either; until it is mended, every check applies.
+      LOG.debug("{} is not valid YAML", file);
+    }
+  }
+}
