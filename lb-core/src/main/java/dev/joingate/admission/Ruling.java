@@ -57,7 +57,7 @@ record Ruling(
     }
     Lineage.Claim claim = lineage.claim();
     if (claim != null && claim.isBy(group)) {
-      long left = Duration.ofNanos(claim.since() + Succession.TAKEOVER - now).toSeconds() + 1;
+      long left = Duration.ofNanos(claim.since() + Succession.TAKEOVER - now - 1).toSeconds() + 1;
       String when = "; home has no quorum, so it takes over within " + left + " s, or run: ";
       return Outcome.no(Reason.FOREIGN_CLUSTER, difference(witness, known) + when + adopt);
     }

@@ -2,6 +2,7 @@ package dev.joingate.admission;
 
 import dev.joingate.discovery.MemberUrls;
 import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.Observation;
 import dev.joingate.probes.EtcdFact;
 import dev.joingate.probes.EtcdMember;
@@ -84,7 +85,7 @@ final class Succession {
     Group heirs = heirs();
     Optional<Group> majority = groups.stream().filter(this::holdsMost).findFirst();
     List<Group> lone = heirs.witnesses().isEmpty() ? heirsOfOneVoter(home) : List.of();
-    if (lone.size() == 1 && (holdsMost(lone.get(0)) || allProbed())) {
+    if (lone.size() == 1 && (holdsMost(lone.get(0)) || listIsFresh() || allProbed())) {
       heirs = lone.get(0);
     }
     if (home.provisional()
@@ -288,6 +289,12 @@ final class Succession {
                     evidence.of(s).etcdView() != null || !Collections.disjoint(s.aliases(), listed))
             .count();
     return Math.max(configured, Math.max(present, Group.voters(members).size()));
+  }
+
+  /** Home gave its member list a moment ago, so it has not grown unseen. */
+  private boolean listIsFresh() {
+    return lineage.listedAt() != Loop.NEVER
+        && evidence.now() - lineage.listedAt() < evidence.settings().probing().timeout().toNanos();
   }
 
   private boolean allProbed() {

@@ -76,6 +76,17 @@ final class HomeClusterTest extends Scenario {
   }
 
   @Test
+  void aLoneVoterIsNotDisturbedByAReconnectWhileANewServerIsSilent() {
+    Cluster home = world.cluster(a);
+    start(Simulation.config("rke2", a, b, c));
+    home.addLearner(d);
+    d.fail(Failure.Kind.SILENT);
+    sim.run(1000);
+    a.dropConnections();
+    assertUsableFor(6000, a);
+  }
+
+  @Test
   void withNoHistoryAMajorityIsHomeWithoutWaitingForTheRest() {
     world.cluster(a, b, c);
     c.fail(Failure.Kind.SILENT);
@@ -133,7 +144,7 @@ final class HomeClusterTest extends Scenario {
           case "restore" -> world.restore(a, b, c);
           default -> world.wipe(a, b, c);
         };
-    sim.runUntil(() -> sim.verdict(API, a).detail().contains("takes over"), 600);
+    sim.runUntil(() -> sim.verdict(API, a).detail().contains("takes over within 30 s"), 600);
     assertUsableFor(29_980);
     assertThat(sim.log.take()).noneMatch(line -> line.contains("TAKEOVER"));
     sim.run(400);

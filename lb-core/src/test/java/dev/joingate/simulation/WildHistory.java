@@ -17,7 +17,7 @@ final class WildHistory extends RandomHistory {
   private @Nullable Cluster served;
   private Set<String> servedVoters = Set.of();
 
-  /** Restored on every server, with no other cluster started since. */
+  /** Restored on every server, and left as it was. */
   private @Nullable Cluster restored;
 
   WildHistory(long seed) {
@@ -74,6 +74,7 @@ final class WildHistory extends RandomHistory {
   }
 
   private void changeMembers(Cluster cluster, Host host, String where) {
+    restored = null;
     if (!cluster.holds(host)) {
       act("add " + host + where, () -> cluster.addLearner(host));
       sim.run(random.nextInt(1000));
@@ -135,6 +136,6 @@ final class WildHistory extends RandomHistory {
             .filter(h -> h.isWorkingVoter() && servedVoters.contains(h.memberId))
             .count();
     return (cluster.equals(served) && kept >= Math.min(2, servedVoters.size()))
-        || (cluster.equals(restored) && cluster.voters().size() * 2 > hosts.size());
+        || cluster.equals(restored);
   }
 }

@@ -2,6 +2,7 @@ package dev.joingate.simulation;
 
 import dev.joingate.admission.State;
 import dev.joingate.config.Listener;
+import dev.joingate.probes.Failure;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,8 +28,7 @@ final class WorkingHomeHistory extends RandomHistory {
     sim.runUntil(() -> allUsable(home), 1500);
     home.hosts().forEach(this::watch);
     judge.also(this::check);
-    // A home that has never held most of the servers yields; that is the other history's matter.
-    sim.finish(sim.control().adopt(anchor.address));
+    anchor.delayMillis = random.nextBoolean() ? 2 : 400;
     for (int step = 0; step < 25; step++) {
       step(any(hosts));
       sim.run(random.nextInt(random.nextBoolean() ? 300 : 2500));
@@ -52,11 +52,17 @@ final class WorkingHomeHistory extends RandomHistory {
     int kind = random.nextInt(12);
     if (kind == 0) {
       restart();
+    } else if (kind == 1) {
+      reconnect(host);
     } else if (host.equals(anchor)) {
       handOver();
     } else if (kind < 4 && !home.holds(host)) {
       undisturbed.remove(host);
       act("add " + host, () -> home.addLearner(host));
+      if (random.nextBoolean()) {
+        act("heal " + host, host::heal);
+        act("promote " + host, () -> home.promote(host));
+      }
     } else if (kind < 8) {
       act("heal " + host, host::heal);
       if (home.holds(host)) {
@@ -93,9 +99,21 @@ final class WorkingHomeHistory extends RandomHistory {
     }
   }
 
+  /** A shrink that joingate first sees on a new connection looks like a reset, hence the pauses. */
+  private void reconnect(Host host) {
+    sim.run(1000);
+    act("drop all connections, and add " + host, () -> hosts.forEach(Host::dropConnections));
+    if (!home.holds(host)) {
+      home.addLearner(host);
+      host.fail(Failure.Kind.SILENT);
+    }
+    sim.run(1000);
+    hosts.forEach(Host::dropConnections);
+    sim.run(1000);
+  }
+
   private void restart() {
-    // A shrink that joingate had no time to see looks like a reset after a restart.
-    sim.run(600);
+    sim.run(1000);
     List<Host> before = List.copyOf(undisturbed);
     undisturbed.clear();
     act("restart joingate", sim::restart);
