@@ -23,6 +23,7 @@ class ArchitectureTest {
           "proxy",
           "http",
           "admin",
+          "checks",
           "metrics",
           "cli");
 

@@ -13,6 +13,9 @@ public interface Probes {
 
   Probe<EtcdFact> etcd(Target target, Runnable onLost);
 
+  /** Asks a server's sidecar for its facts, in place of all the other probes. */
+  Probe<SidecarFact> sidecar(Target target);
+
   /** Asks a supervisor for {@code /ping} alone. */
   Probe<SupervisorFact> supervisorPing(Target target, Runnable onLost);
 

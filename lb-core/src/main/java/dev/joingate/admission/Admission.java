@@ -1,6 +1,7 @@
 package dev.joingate.admission;
 
 import dev.joingate.config.Listener;
+import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Loop;
 import java.util.HashMap;
@@ -42,8 +43,19 @@ public final class Admission {
 
   private Admission after(Ruling ruling, Evidence evidence) {
     Map<String, Map<Check, Outcome>> outcomes = new HashMap<>();
+    boolean viaSidecars = evidence.settings().mode() == Settings.Mode.VIA_SIDECARS;
+    Lineage known =
+        viaSidecars
+            ? ruling.lineage().under(Vouching.authorities(ruling, evidence))
+            : ruling.lineage();
     for (Server server : evidence.servers()) {
-      outcomes.put(server.id(), Checks.of(server, evidence, ruling.outcomeFor(server, evidence)));
+      Map<Check, Outcome> own = Checks.of(server, evidence, ruling.outcomeFor(server, evidence));
+      Outcome objection =
+          Vouching.objection(server, known.history().authorities(), ruling.undecided(), evidence);
+      if (objection != null) {
+        own.put(Check.CLUSTER, objection);
+      }
+      outcomes.put(server.id(), own);
     }
     Map<String, Map<String, Seat>> next = new HashMap<>();
     for (Listener listener : evidence.settings().listeners()) {
@@ -51,7 +63,7 @@ public final class Admission {
       Map<String, Seat> before = seats.getOrDefault(name, Map.of());
       next.put(name, Seating.decide(name, before, outcomes, ruling.lineage(), evidence));
     }
-    return new Admission(ruling.lineage(), outcomes, next, ruling.news());
+    return new Admission(known, outcomes, next, ruling.news());
   }
 
   public Verdict verdict(String listener, String serverId) {

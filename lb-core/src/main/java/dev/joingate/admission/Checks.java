@@ -11,6 +11,7 @@ import dev.joingate.probes.EtcdFact;
 import dev.joingate.probes.EtcdView;
 import dev.joingate.probes.Fact;
 import dev.joingate.probes.Failure;
+import dev.joingate.probes.SidecarFact;
 import dev.joingate.probes.SupervisorFact;
 import dev.joingate.probes.Text;
 import java.util.EnumMap;
@@ -42,11 +43,27 @@ final class Checks {
           Check.SUPERVISOR,
           judge(seen.supervisor(), evidence, Reason.SUPERVISOR_UNREACHABLE, Checks::supervisor));
     }
-    Outcome obstacle = obstacle(server);
+    Outcome obstacle =
+        server.reach() == Server.Reach.PROBED
+            ? ofSidecar(seen.sidecar(), evidence)
+            : obstacle(server);
     if (obstacle != null) {
       outcomes.replaceAll((check, outcome) -> obstacle);
     }
     return outcomes;
+  }
+
+  private static @Nullable Outcome ofSidecar(
+      @Nullable Observation<SidecarFact> poll, Evidence evidence) {
+    if (poll == null) {
+      return null;
+    }
+    Outcome outcome = judge(poll, evidence, Reason.SIDECAR_UNREACHABLE, fact -> Outcome.pass(""));
+    // A sidecar that is down says nothing of its server, so it is never the server's own no.
+    return outcome.passed()
+        ? null
+        : new Outcome(
+            outcome.reason(), outcome.detail(), outcome.reason() != Reason.UNTRUSTED_CERTIFICATE);
   }
 
   private static @Nullable Outcome obstacle(Server server) {

@@ -4,6 +4,7 @@ import dev.joingate.config.Listener;
 import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.Observation;
 import dev.joingate.monitor.Observations;
+import dev.joingate.probes.Failure;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,9 @@ record Health(
       }
       verifiedAt = Math.min(verifiedAt, probe == null ? Loop.NEVER : probe.startedAt());
     }
+    Failure sidecar = seen.sidecarFailure();
+    // A machine that refuses is alive: a sidecar's restart must not cost its server's clients.
+    harmful &= sidecar == null || sidecar.kind() != Failure.Kind.REFUSED;
     long verified = worst.passed() ? verifiedAt : Loop.NEVER;
     return new Health(worst, saidNo, harmful, lagging, verified, outcomes.get(Check.APISERVER));
   }

@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Reason {
   UNRESOLVED,
   THIS_BALANCER,
+  SIDECAR_UNREACHABLE,
   FOREIGN_CLUSTER,
   AMBIGUOUS_CLUSTER,
   ETCD_NOT_MEMBER,

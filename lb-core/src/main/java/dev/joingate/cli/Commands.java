@@ -10,6 +10,7 @@ final class Commands {
 
   static {
     ALL.put("run", RunCommand::new);
+    ALL.put("sidecar", SidecarCommand::new);
     ALL.put("validate", ValidateCommand::new);
     ALL.put("check", CheckCommand::new);
     ALL.put("wait", WaitCommand::new);

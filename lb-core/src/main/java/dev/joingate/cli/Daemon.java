@@ -6,7 +6,9 @@ import dev.joingate.admin.AdminRoutes;
 import dev.joingate.admin.CommandSocket;
 import dev.joingate.admin.Orders;
 import dev.joingate.admin.Version;
+import dev.joingate.checks.CheckServer;
 import dev.joingate.config.Addresses;
+import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.ConfigSource;
 import dev.joingate.config.Settings;
 import dev.joingate.config.SettingsLoader;
@@ -19,17 +21,21 @@ import dev.joingate.discovery.Resolver;
 import dev.joingate.http.Ports;
 import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.ThreadLoop;
+import dev.joingate.probes.credentials.BadCredentials;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Gate;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.routing.Table;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -109,7 +115,7 @@ final class Daemon implements AutoCloseable {
     link = new Link(loop);
     link.starting = Table.starting(settings.listeners(), loop.now());
     proxy = own(new Proxy(link, settings.relaying()));
-    proxy.listen(settings.listeners(), settings.relaying());
+    proxy.listen(settings.bound(), settings.relaying());
 
     StateDir stateDir = own(StateDir.claim(settings));
     StateFile stateFile = new StateFile(stateDir.path);
@@ -126,6 +132,7 @@ final class Daemon implements AutoCloseable {
 
     own(new Ports("admin"))
         .listen("admin.bind", settings.adminBind(), Ports.http(new AdminRoutes(vitals)));
+    openChecks(settings, control);
     try {
       Orders orders = new Orders(control, proxy, () -> reloader.reload("by command"));
       own(new CommandSocket(stateDir.path, orders, threads));
@@ -165,17 +172,38 @@ final class Daemon implements AutoCloseable {
     closeAll(parts);
   }
 
+  private void openChecks(Settings settings, Control control) throws BindFailure {
+    try {
+      if (CheckServer.isWanted(settings.checks())) {
+        own(new CheckServer()).open(settings.checks(), control::snapshot, loop::now);
+      }
+    } catch (BadCredentials bad) {
+      throw new BadConfiguration(
+          settings.origin("checks.cert"),
+          "checks.cert and checks.key: " + bad.file() + ": " + bad.problem(),
+          bad.fix());
+    }
+  }
+
   private void announce(Settings settings, Path stateDir) {
+    Map<String, @Nullable InetSocketAddress> ports = new LinkedHashMap<>();
+    settings.bound().forEach(listener -> ports.put(listener.name(), listener.bind()));
+    ports.put("HTTP checks", settings.checks().bind());
+    ports.put("agent checks", settings.checks().agentBind());
+    ports.put("TCP checks", settings.checks().tcpBind());
+    ports.put("admin", settings.adminBind());
+    boolean sidecar = settings.mode() == Settings.Mode.SIDECAR;
     LOG.info(
-        "joingate {} for {}: {}; admin on {}; state in {}",
+        "joingate {} {}for {}: {}; state in {}",
         Version.NUMBER,
+        sidecar ? "sidecar " : "",
         settings.distribution().id(),
-        settings.listeners().stream()
-            .map(listener -> listener.name() + " on " + Addresses.text(listener.bind()))
+        ports.entrySet().stream()
+            .filter(port -> port.getValue() != null)
+            .map(port -> port.getKey() + " on " + Addresses.text(requireNonNull(port.getValue())))
             .collect(Collectors.joining(", ")),
-        Addresses.text(settings.adminBind()),
         stateDir);
-    if (proxy.capacity() < settings.relaying().maxConnections()) {
+    if (!sidecar && proxy.capacity() < settings.relaying().maxConnections()) {
       LOG.info(
           "the descriptor limit allows {} connections; raise LimitNOFILE or `ulimit -n` for more",
           proxy.capacity());

@@ -8,6 +8,7 @@ import dev.joingate.admin.CommandSocket;
 import dev.joingate.admin.Order;
 import dev.joingate.config.Addresses;
 import dev.joingate.config.DaemonAddress;
+import dev.joingate.config.Machine;
 import dev.joingate.config.SettingsLoader;
 import dev.joingate.control.Declined;
 import dev.joingate.control.FileErrors;
@@ -19,6 +20,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -34,11 +36,28 @@ final class DaemonOptions {
       description = "The daemon's configuration file (default: /etc/joingate/joingate.conf).")
   @Nullable Path file;
 
-  private @Nullable DaemonAddress address;
+  @Option(
+      names = "--sidecar",
+      description = "Talk to the sidecar, on a machine that has a balancer too.")
+  boolean sidecar;
+
+  private List<DaemonAddress> addresses = List.of();
 
   /** The daemon's status, as it sent it. */
   String statusJson() {
-    InetSocketAddress bind = address().adminBind();
+    Declined first = null;
+    for (InetSocketAddress bind :
+        addresses().stream().map(DaemonAddress::adminBind).distinct().toList()) {
+      try {
+        return statusJson(bind);
+      } catch (Declined e) {
+        first = first == null ? e : first;
+      }
+    }
+    throw requireNonNull(first);
+  }
+
+  private static String statusJson(InetSocketAddress bind) {
     boolean wildcard = bind.getAddress().isAnyLocalAddress();
     String place =
         Addresses.text(
@@ -68,7 +87,8 @@ final class DaemonOptions {
   /** Sends an order, and throws unless the daemon carried it out. */
   Answer send(Order order) {
     Declined failure = null;
-    for (Path directory : address().stateDirs()) {
+    for (Path directory :
+        addresses().stream().flatMap(one -> one.stateDirs().stream()).distinct().toList()) {
       Path socket = CommandSocket.in(directory);
       try {
         Answer answer = CommandSocket.send(directory, order);
@@ -109,11 +129,13 @@ final class DaemonOptions {
     return answer;
   }
 
-  private DaemonAddress address() {
-    if (address == null) {
-      address = SettingsLoader.locate(file);
+  /** The balancer's places, then the sidecar's, so that either is found where it runs alone. */
+  private List<DaemonAddress> addresses() {
+    if (addresses.isEmpty()) {
+      DaemonAddress ofSidecar = SettingsLoader.locateSidecar(file, Machine.local());
+      addresses = sidecar ? List.of(ofSidecar) : List.of(SettingsLoader.locate(file), ofSidecar);
     }
-    return address;
+    return addresses;
   }
 
   private static Declined notRunning(String place, String why) {

@@ -1,29 +1,33 @@
 package dev.joingate.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.joingate.config.Addresses;
 import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.Listener;
+import dev.joingate.config.Machine;
 import dev.joingate.config.ServerEntry;
 import dev.joingate.config.Settings;
-import dev.joingate.discovery.Resolver;
 import dev.joingate.discovery.Roster;
 import dev.joingate.discovery.Surroundings;
 import dev.joingate.probes.credentials.BadCredentials;
+import dev.joingate.probes.credentials.CredentialFiles;
+import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.probes.credentials.CredentialStore;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The mistakes that show only beside this machine's files and addresses. */
 final class Preflight {
   private Preflight() {}
 
-  static CredentialStore credentials(Settings settings) {
+  /** Null where no credentials are needed. */
+  static @Nullable CredentialStore credentials(Settings settings) {
+    CredentialFiles files = settings.credentials();
     try {
-      return CredentialStore.open(requireNonNull(settings.credentials()));
+      return files == null ? null : CredentialStore.open(files);
     } catch (BadCredentials bad) {
       Settings.Named setting = settings.originOf(bad.file());
       throw new BadConfiguration(
@@ -33,11 +37,17 @@ final class Preflight {
     }
   }
 
+  static CredentialState stateOf(@Nullable CredentialStore store) {
+    return store == null
+        ? new CredentialState(true, List.of(), List.of(), Set.of())
+        : store.state();
+  }
+
   /** Refuses a server whose port is one of joingate's own. A name is judged when it resolves. */
   static void refuseLoops(Settings settings) {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     Surroundings here =
-        new Surroundings(Map.of("localhost", List.of(loopback)), Resolver.localAddresses());
+        new Surroundings(Map.of("localhost", List.of(loopback)), Machine.addresses());
     for (int index = 0; index < settings.servers().size(); index++) {
       ServerEntry entry = settings.servers().get(index);
       Optional<Listener> clash =

@@ -19,12 +19,16 @@ import org.slf4j.LoggerFactory;
 final class Reloader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
+  private static final int POLLS_BETWEEN_LOOKS = 10;
+
   private final ConfigSource source;
   private final Control control;
   private final Proxy proxy;
   private Settings settings;
   private FileWatch watch;
   private boolean closed;
+  private int polls;
+  private @Nullable Settings lastFound;
   private volatile Prober prober;
   private volatile @Nullable String problem;
 
@@ -51,6 +55,26 @@ final class Reloader implements AutoCloseable {
     prober.refresh();
     if (watch.hasChanged()) {
       reloadUnattended("the file changed");
+    } else if (source.sidecar() != null
+        && (++polls % POLLS_BETWEEN_LOOKS == 0 || !prober.credentials().loaded())) {
+      followInstallation();
+    }
+  }
+
+  /** A sidecar starts before its server is set up, so what it found then may not last. */
+  private void followInstallation() {
+    Settings found;
+    try {
+      found = SettingsLoader.load(source);
+    } catch (BadConfiguration e) {
+      LOG.debug("a bad file is reported when it changes", e);
+      return;
+    }
+    // Once per finding, so that one that is refused is not logged again and again.
+    boolean news = !found.equals(settings) && !found.equals(lastFound);
+    lastFound = found;
+    if (news) {
+      reloadUnattended("this server's installation changed");
     }
   }
 
@@ -86,7 +110,9 @@ final class Reloader implements AutoCloseable {
   }
 
   private void apply(Settings next) {
-    requireSame(next, "distribution", Settings::distribution);
+    // kubeadm and Kubespray differ only in their files, and look alike until those exist.
+    requireSame(next, "distribution", one -> one.distribution().supervisorListener());
+    requireSame(next, "checks", Settings::checks);
     requireSame(next, "admin.bind", Settings::adminBind);
     requireSame(next, "state-dir", Settings::stateDirs);
     Preflight.refuseLoops(next);
@@ -94,14 +120,17 @@ final class Reloader implements AutoCloseable {
     Prober fresh = old.suits(next) ? old : new Prober(next);
     boolean replaced = !fresh.equals(old);
     try {
-      if (replaced && old.credentials().loaded() && !fresh.credentials().loaded()) {
+      if (replaced
+          && source.sidecar() == null
+          && old.credentials().loaded()
+          && !fresh.credentials().loaded()) {
         // At a start missing files are waited for; here that would put every server out.
         throw new BadConfiguration(
             next.origin("credentials"),
             String.join("; ", fresh.credentials().problems()),
             "Put the new credentials in place, then reload.");
       }
-      proxy.listen(next.listeners(), next.relaying());
+      proxy.listen(next.bound(), next.relaying());
     } catch (BindFailure | BadConfiguration e) {
       if (replaced) {
         fresh.close();

@@ -1,5 +1,6 @@
 package dev.joingate.cli;
 
+import dev.joingate.config.ConfigSource;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -14,13 +15,17 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
+    return serve(config.source());
+  }
+
+  static int serve(ConfigSource source) throws InterruptedException {
     Logs.forDaemon();
     CountDownLatch stop = new CountDownLatch(1);
     AtomicReference<@Nullable Daemon> running = new AtomicReference<>();
     Signals.on("TERM", stop::countDown);
     Signals.on("INT", stop::countDown);
     Signals.on("HUP", () -> Optional.ofNullable(running.get()).ifPresent(Daemon::reloadOnSignal));
-    try (Daemon daemon = Daemon.start(config.source())) {
+    try (Daemon daemon = Daemon.start(source)) {
       running.set(daemon);
       stop.await();
       CountDownLatch impatient = new CountDownLatch(1);

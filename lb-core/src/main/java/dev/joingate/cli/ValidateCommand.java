@@ -28,7 +28,7 @@ final class ValidateCommand implements Callable<Integer> {
     Logs.forCommand();
     Settings settings = config.load();
     Preflight.refuseLoops(settings);
-    List<String> warnings = Preflight.credentials(settings).state().problems();
+    List<String> warnings = Preflight.stateOf(Preflight.credentials(settings)).problems();
     Map<String, String> listeners = new LinkedHashMap<>();
     settings.listeners().forEach(l -> listeners.put(l.name(), Addresses.text(l.bind())));
     Result result =

@@ -56,7 +56,7 @@ final class SettingsReader {
     Set<Role> localRoles = sidecar == null ? Set.of() : LocalRoles.of(installation, lone);
     Node datastore = root.get("datastore");
     boolean external =
-        lone && !datastore.isGiven()
+        (lone && !datastore.isGiven())
             ? !localRoles.contains(Role.ETCD)
             : Values.choice(datastore, "etcd", "external").equals("external");
     Settings.Mode mode = mode();

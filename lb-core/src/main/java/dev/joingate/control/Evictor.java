@@ -35,7 +35,7 @@ final class Evictor {
         Reason cause = order.cause();
         if (!announced.contains(place)) {
           LOG.info(
-              "{} {}: closing its {} open connections: {}",
+              "{} {}: closing its open connections ({}): {}",
               server.label(),
               listener.name(),
               open,

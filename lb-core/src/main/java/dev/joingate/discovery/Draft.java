@@ -34,6 +34,7 @@ final class Draft {
     this.source = source;
     settings.listeners().forEach(listener -> ports.put(listener.name(), listener.serverPort()));
     ports.put(ServerEntry.ETCD_PORT, settings.probing().etcdPort());
+    ports.put(ServerEntry.SIDECAR_PORT, settings.probing().sidecarPort());
     int usual = requireNonNull(ports.get(Listener.API));
     ports.putAll(entry.ports());
     int api = entry.ports().getOrDefault(Listener.API, usual);
@@ -86,7 +87,7 @@ final class Draft {
   }
 
   Optional<Listener> clash(Settings settings, Surroundings surroundings) {
-    for (Listener listener : settings.listeners()) {
+    for (Listener listener : settings.bound()) {
       for (int port : ports.values()) {
         if (surroundings.reaches(new InetSocketAddress(address, port), listener.bind())) {
           return Optional.of(listener);

@@ -1,10 +1,9 @@
 package dev.joingate.discovery;
 
 import dev.joingate.config.Addresses;
+import dev.joingate.config.Machine;
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +14,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -90,21 +88,9 @@ public final class Resolver {
   }
 
   private void readInterfaces() {
-    Set<InetAddress> found = localAddresses();
+    Set<InetAddress> found = Machine.addresses();
     if (!found.isEmpty()) {
       localAddresses = found;
-    }
-  }
-
-  /** The addresses of this machine's interfaces; none if they cannot be listed. */
-  public static Set<InetAddress> localAddresses() {
-    try {
-      return NetworkInterface.networkInterfaces()
-          .flatMap(NetworkInterface::inetAddresses)
-          .collect(Collectors.toUnmodifiableSet());
-    } catch (SocketException e) {
-      LOG.debug("cannot list this machine's addresses", e);
-      return Set.of();
     }
   }
 }

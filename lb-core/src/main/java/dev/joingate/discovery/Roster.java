@@ -140,7 +140,7 @@ public final class Roster {
   }
 
   private void place(EtcdMember member) {
-    List<String> hosts = MemberUrls.hosts(member).stream().filter(this::isUsable).toList();
+    List<String> hosts = hostsOf(member);
     Draft known = byIdentity.get(membership.identityOf(member));
     if (known != null) {
       known.calledByEtcd(member.name());
@@ -169,15 +169,22 @@ public final class Roster {
   }
 
   private List<InetAddress> addressesOf(EtcdMember member) {
-    return MemberUrls.hosts(member).stream()
+    return hostsOf(member).stream()
         .flatMap(host -> surroundings.addressesOf(host).stream())
         .toList();
   }
 
-  /** A member's loopback URL means its machine, which is ours only if we reach it that way. */
-  private boolean isUsable(String host) {
-    return !isLoopback(host)
-        || settings.servers().stream().anyMatch(entry -> isLoopback(entry.host()));
+  /**
+   * A loopback URL means the member's machine. That is ours only if it has no other, and we reach
+   * servers that way.
+   */
+  private List<String> hostsOf(EtcdMember member) {
+    List<String> all = MemberUrls.hosts(member);
+    List<String> remote = all.stream().filter(host -> !isLoopback(host)).toList();
+    return remote.isEmpty()
+            && settings.servers().stream().anyMatch(entry -> isLoopback(entry.host()))
+        ? all
+        : remote;
   }
 
   private boolean isLoopback(String host) {

@@ -3,13 +3,22 @@ package dev.joingate.monitor;
 import dev.joingate.probes.EtcdFact;
 import dev.joingate.probes.EtcdView;
 import dev.joingate.probes.Fact;
+import dev.joingate.probes.SidecarFact;
+import dev.joingate.probes.SidecarReport;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The part of a fact whose change is news, as opposed to revisions and sizes that always move. */
 final class Gist {
   private Gist() {}
 
   static Object of(Fact fact) {
+    SidecarReport report = fact instanceof SidecarFact sidecar ? sidecar.report() : null;
+    if (report != null) {
+      return Stream.of(report.apiserver(), report.etcd(), report.supervisor())
+          .map(part -> part == null ? "none" : of(part.fact()))
+          .toList();
+    }
     EtcdView view = fact instanceof EtcdFact etcd ? etcd.view() : null;
     return view == null
         ? fact

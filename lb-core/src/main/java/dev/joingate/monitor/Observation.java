@@ -20,6 +20,11 @@ public record Observation<F extends Fact>(
     return silence(now) > patience;
   }
 
+  /** Another fact with the same times. */
+  <G extends Fact> Observation<G> about(G other) {
+    return new Observation<>(other, startedAt, finishedAt, dueAt, patience);
+  }
+
   public boolean slow() {
     return finishedAt - startedAt > patience;
   }

@@ -11,6 +11,7 @@ import dev.joingate.probes.EtcdView;
 import dev.joingate.probes.Fact;
 import dev.joingate.probes.Probe;
 import dev.joingate.probes.Probes;
+import dev.joingate.probes.SidecarFact;
 import dev.joingate.probes.SupervisorFact;
 import dev.joingate.probes.Target;
 import java.net.InetSocketAddress;
@@ -25,6 +26,7 @@ final class ServerWatch {
   private final @Nullable Poller<ApiserverFact> apiserver;
   private final @Nullable Poller<EtcdFact> etcd;
   private final @Nullable Poller<SupervisorFact> supervisor;
+  private final @Nullable Poller<SidecarFact> sidecar;
   private final Plan plan;
   private final Runnable onNews;
 
@@ -36,6 +38,7 @@ final class ServerWatch {
       @Nullable InetSocketAddress apiserver,
       @Nullable InetSocketAddress etcd,
       @Nullable InetSocketAddress supervisor,
+      @Nullable InetSocketAddress sidecar,
       List<String> names,
       String product,
       Settings.Probing timing) {
@@ -45,6 +48,9 @@ final class ServerWatch {
           server.has(Role.CONTROL_PLANE) ? server.endpoint(Listener.API) : null,
           hasMember ? server.endpoint(ServerEntry.ETCD_PORT) : null,
           settings.distribution().supervisorListener().map(server::endpoint).orElse(null),
+          settings.mode() == Settings.Mode.VIA_SIDECARS
+              ? server.endpoint(ServerEntry.SIDECAR_PORT)
+              : null,
           server.aliases().stream().sorted().toList(),
           settings.distribution().id(),
           settings.probing());
@@ -55,6 +61,16 @@ final class ServerWatch {
       return Objects.equals(apiserver, other.apiserver)
           && Objects.equals(etcd, other.etcd)
           && Objects.equals(supervisor, other.supervisor);
+    }
+
+    /** Twice as often as the sidecar probes, so that its news is soon ours. */
+    private Settings.Probing sidecarTiming() {
+      return new Settings.Probing(
+          timing.interval().dividedBy(2),
+          timing.lateAfter(),
+          timing.timeout(),
+          timing.etcdPort(),
+          timing.sidecarPort());
     }
 
     private Target target(InetSocketAddress address) {
@@ -69,6 +85,15 @@ final class ServerWatch {
     this.plan = plan;
     this.inherited = inherited;
     this.onNews = onNews;
+    InetSocketAddress sidecarAt = plan.sidecar();
+    sidecar =
+        sidecarAt == null
+            ? null
+            : new Poller<>(
+                loop,
+                plan.sidecarTiming(),
+                onLost -> probes.sidecar(plan.target(sidecarAt)),
+                onNews);
     apiserver = poll(loop, plan.apiserver(), probes::apiserver);
     etcd = poll(loop, plan.etcd(), probes::etcd);
     supervisor =
@@ -87,6 +112,10 @@ final class ServerWatch {
   }
 
   Observations observations() {
+    Observation<SidecarFact> poll = sidecar == null ? null : sidecar.latest();
+    if (sidecar != null) {
+      return poll == null ? inherited : Hearsay.hear(poll, plan);
+    }
     return new Observations(
         latest(apiserver, inherited.apiserver()),
         latest(etcd, inherited.etcd()),
@@ -102,12 +131,12 @@ final class ServerWatch {
   }
 
   private Stream<Poller<?>> pollers() {
-    return Stream.<Poller<?>>of(apiserver, etcd, supervisor).filter(Objects::nonNull);
+    return Stream.<Poller<?>>of(apiserver, etcd, supervisor, sidecar).filter(Objects::nonNull);
   }
 
   private <F extends Fact> @Nullable Poller<F> poll(
       Loop loop, @Nullable InetSocketAddress address, BiFunction<Target, Runnable, Probe<F>> open) {
-    return address == null
+    return address == null || plan.sidecar() != null
         ? null
         : new Poller<>(
             loop, plan.timing(), onLost -> open.apply(plan.target(address), onLost), this::news);

@@ -38,6 +38,10 @@ public final class Owners {
     resident = local.size() == 1 ? local.get(0) : null;
   }
 
+  public boolean isLocal(InetAddress address) {
+    return surroundings.isLocal(address);
+  }
+
   /** The id of the one server that this address is, if there is one. */
   public @Nullable String of(InetAddress client) {
     String owner = byAddress.get(client);

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joingate.probes.ApiserverFact;
 import dev.joingate.probes.EtcdFact;
+import dev.joingate.probes.Failure;
 import dev.joingate.probes.Probe;
 import dev.joingate.probes.Probes;
+import dev.joingate.probes.SidecarFact;
 import dev.joingate.probes.SupervisorFact;
 import dev.joingate.probes.Target;
 import java.util.ArrayList;
@@ -137,6 +139,19 @@ public final class World implements Probes {
         onLost,
         (host, session, givingUp) -> new SupervisorFact(null, latch.apply(host), ""),
         SupervisorFact::failed);
+  }
+
+  /** No host here runs a sidecar. */
+  @Override
+  public Probe<SidecarFact> sidecar(Target target) {
+    return new FakeProbe<>(
+        this,
+        Part.SUPERVISOR,
+        target,
+        () -> {},
+        (host, session, givingUp) ->
+            SidecarFact.failed(new Failure(Failure.Kind.REFUSED, "refused")),
+        SidecarFact::failed);
   }
 
   String freshId() {

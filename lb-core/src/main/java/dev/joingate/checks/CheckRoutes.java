@@ -1,0 +1,69 @@
+package dev.joingate.checks;
+
+import dev.joingate.admin.Json;
+import dev.joingate.config.Role;
+import dev.joingate.control.Snapshot;
+import dev.joingate.discovery.Server;
+import dev.joingate.http.Reply;
+import dev.joingate.http.Request;
+import dev.joingate.monitor.Hearsay;
+import dev.joingate.monitor.Observations;
+import dev.joingate.probes.SidecarReport;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The pages at {@code checks.bind}. */
+final class CheckRoutes implements Function<Request, Reply> {
+  private static final Pattern CHECK = Pattern.compile("/check/([^/]+)(?:/([^/]+))?");
+
+  private final Supplier<Snapshot> snapshots;
+  private final LongSupplier clock;
+
+  CheckRoutes(Supplier<Snapshot> snapshots, LongSupplier clock) {
+    this.snapshots = snapshots;
+    this.clock = clock;
+  }
+
+  @Override
+  public Reply apply(Request request) {
+    Snapshot snapshot = snapshots.get();
+    long now = clock.getAsLong();
+    Adviser adviser = new Adviser(snapshot, now);
+    if (request.path().equals("/v1/facts")) {
+      return adviser
+          .thisMachine()
+          .map(server -> Reply.json(Json.LINE.toJson(report(snapshot, server, now))))
+          .orElse(Reply.text(503, "no single server runs on this machine"));
+    }
+    Matcher path = CHECK.matcher(request.path());
+    if (!path.matches()) {
+      // Never 404, which HAProxy can be told to read as a drain.
+      return Advice.avoid("unknown-path", "ask for /check/LISTENER or /check/LISTENER/SERVER")
+          .asHttp();
+    }
+    Optional<String> state = request.headers().apply("X-Haproxy-Server-State");
+    Advice advice =
+        path.group(2) == null && state.isPresent()
+            ? adviser.aboutHaproxyServer(path.group(1), state.get())
+            : adviser.about(path.group(1), path.group(2));
+    return advice.asHttp();
+  }
+
+  /** The ages run to now, not to the snapshot, so a stalled sidecar's facts show as old. */
+  private static SidecarReport report(Snapshot snapshot, Server server, long now) {
+    Observations seen = snapshot.observations(server);
+    return new SidecarReport(
+        SidecarReport.VERSION,
+        snapshot.time().plusNanos(now - snapshot.evidence().now()).toEpochMilli(),
+        snapshot.settings().distribution().id(),
+        server.roles().stream().sorted().map(Role::id).toList(),
+        snapshot.evidence().authorities(),
+        Hearsay.tell(seen.apiserver(), now),
+        Hearsay.tell(seen.etcd(), now),
+        Hearsay.tell(seen.supervisor(), now));
+  }
+}

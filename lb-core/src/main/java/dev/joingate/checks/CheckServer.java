@@ -1,0 +1,88 @@
+package dev.joingate.checks;
+
+import dev.joingate.config.Settings;
+import dev.joingate.control.Snapshot;
+import dev.joingate.http.Ports;
+import dev.joingate.monitor.ThreadLoop;
+import dev.joingate.probes.credentials.CredentialFiles;
+import dev.joingate.proxy.BindFailure;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.ssl.SslContext;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Opens the check endpoints that are configured. They have threads of their own. */
+public final class CheckServer implements AutoCloseable {
+  private static final long BEACON_EVERY = Duration.ofMillis(100).toNanos();
+  private static final long TLS_EVERY = Duration.ofSeconds(1).toNanos();
+
+  private final Ports ports = new Ports("checks");
+  private final ThreadLoop timer = new ThreadLoop("checks-timer");
+
+  /** Whether there is anything to open. */
+  public static boolean isWanted(Settings.Checking checks) {
+    return checks.bind() != null || checks.agentBind() != null || checks.tcpBind() != null;
+  }
+
+  /**
+   * Starts answering.
+   *
+   * @param clock the time on the snapshots' clock
+   * @throws BadCredentials if the certificate is there but cannot be used
+   */
+  public void open(Settings.Checking checks, Supplier<Snapshot> snapshots, LongSupplier clock)
+      throws BindFailure {
+    Supplier<Adviser> adviser = () -> new Adviser(snapshots.get(), clock.getAsLong());
+    InetSocketAddress http = checks.bind();
+    if (http != null) {
+      CredentialFiles.Pem tls = checks.tls();
+      Consumer<ChannelPipeline> routes = Ports.http(new CheckRoutes(snapshots, clock));
+      ports.listen("checks.bind", http, tls == null ? routes : secured(new CheckTls(tls), routes));
+    }
+    InetSocketAddress agent = checks.agentBind();
+    if (agent != null) {
+      ports.listen(
+          "checks.agent-bind", agent, pipeline -> pipeline.addLast(new AgentExchange(adviser)));
+    }
+    InetSocketAddress tcp = checks.tcpBind();
+    if (tcp != null) {
+      Beacon beacon = new Beacon(ports, tcp);
+      every(
+          BEACON_EVERY,
+          () ->
+              beacon.show(
+                  adviser.get().about(checks.tcpListener(), null).action() == Advice.Action.USE));
+    }
+  }
+
+  @Override
+  public void close() {
+    timer.close();
+    ports.close();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for the close.
+  private Consumer<ChannelPipeline> secured(CheckTls tls, Consumer<ChannelPipeline> routes) {
+    every(TLS_EVERY, tls::refresh);
+    return pipeline -> {
+      SslContext context = tls.context();
+      if (context == null) {
+        pipeline.close();
+      } else {
+        routes.accept(pipeline.addLast(context.newHandler(pipeline.channel().alloc())));
+      }
+    };
+  }
+
+  private void every(long period, Runnable task) {
+    timer.after(
+        period,
+        () -> {
+          every(period, task);
+          task.run();
+        });
+  }
+}
