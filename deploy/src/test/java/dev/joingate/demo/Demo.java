@@ -65,7 +65,7 @@ public final class Demo {
         "server-4 opens its registration port before it has joined. A TCP check would pass,",
         "and could send its join request back to it, which breaks it for good.");
     joiner.startSupervisor();
-    joingate.awaitOut(joiner, "apiserver-unreachable", "etcd-not-member");
+    joingate.awaitOut(joiner, "apiserver-unreachable");
     show(founders);
 
     step(
