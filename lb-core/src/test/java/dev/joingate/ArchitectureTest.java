@@ -25,6 +25,7 @@ class ArchitectureTest {
           "admin",
           "checks",
           "metrics",
+          "members",
           "cli");
 
   private static final JavaClasses SOURCE =
@@ -55,7 +56,7 @@ class ArchitectureTest {
   void policyHasNoInputOutputOrClock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("admission", "routing")))
+        .resideInAnyPackage(packages(List.of("admission", "members", "routing")))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.io..", "java.nio..", "io.netty..", "org.slf4j..")

@@ -20,6 +20,7 @@ final class Commands {
     ALL.put("rebalance", RebalanceCommand::new);
     ALL.put("adopt", AdoptCommand::new);
     ALL.put("reload", ReloadCommand::new);
+    ALL.put("member", MemberCommand::new);
   }
 
   private Commands() {}

@@ -1,11 +1,17 @@
 package dev.joingate.cli;
 
+import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.ConfigSource;
+import dev.joingate.config.Installation;
+import dev.joingate.config.Machine;
 import dev.joingate.config.Settings;
 import dev.joingate.config.SettingsLoader;
+import dev.joingate.config.SidecarOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -40,7 +46,22 @@ final class ConfigOptions {
     return new ConfigSource(file, distribution, servers, credentials);
   }
 
+  /** On a server that has no configuration, what its sidecar would find. */
   Settings load() {
-    return SettingsLoader.load(source());
+    boolean unconfigured =
+        file == null && servers.isEmpty() && Files.notExists(SettingsLoader.DEFAULT_FILE);
+    return SettingsLoader.load(
+        unconfigured && isServer()
+            ? new ConfigSource(
+                null, distribution, servers, credentials, new SidecarOptions(null, Map.of()))
+            : source());
+  }
+
+  private boolean isServer() {
+    try {
+      return Files.exists(Installation.detect(distribution, null, Machine.local()).serverCa());
+    } catch (BadConfiguration e) {
+      return false;
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.joingate.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joingate.config.Settings;
 import dev.joingate.control.Control;
 import dev.joingate.probes.NetworkProbes;
@@ -35,6 +37,11 @@ final class Prober implements AutoCloseable {
 
   CredentialState credentials() {
     return Preflight.stateOf(store);
+  }
+
+  /** Only where there are credentials. */
+  CredentialStore store() {
+    return requireNonNull(store);
   }
 
   void refresh() {

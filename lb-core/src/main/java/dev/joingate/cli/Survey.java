@@ -2,15 +2,20 @@ package dev.joingate.cli;
 
 import dev.joingate.admin.Status;
 import dev.joingate.admin.StatusReport;
+import dev.joingate.config.ServerEntry;
 import dev.joingate.config.Settings;
 import dev.joingate.control.Connections;
 import dev.joingate.control.Control;
+import dev.joingate.control.Declined;
 import dev.joingate.control.Saver;
 import dev.joingate.control.Snapshot;
 import dev.joingate.control.StateFile;
 import dev.joingate.discovery.Resolver;
 import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Observations;
 import dev.joingate.monitor.ThreadLoop;
+import dev.joingate.probes.Target;
+import dev.joingate.probes.etcd.MemberRemover;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -54,6 +59,28 @@ final class Survey implements AutoCloseable {
             seen.settled()
                 && seen.servers().stream().noneMatch(s -> seen.admission().isUndecided(s.id())),
         timeout.multipliedBy(2));
+  }
+
+  /** As {@link #settled}, with every etcd's answer from a probe that began after this call. */
+  Snapshot afresh() throws InterruptedException {
+    long asked = loop.now();
+    Predicate<Snapshot> fresh =
+        seen ->
+            seen.evidence().observations().values().stream()
+                .map(Observations::etcd)
+                .allMatch(etcd -> etcd == null || etcd.startedAt() > asked);
+    Snapshot snapshot =
+        until(fresh, control.snapshot().settings().probing().timeout().multipliedBy(3));
+    if (!fresh.test(snapshot)) {
+      throw Declined.notNow("the servers could not be probed again in time");
+    }
+    return snapshot;
+  }
+
+  MemberRemover.Result removeMember(Server via, String clusterId, String memberId) {
+    Duration timeout = control.snapshot().settings().probing().timeout();
+    Target target = new Target(via.endpoint(ServerEntry.ETCD_PORT), via.aliases(), timeout);
+    return MemberRemover.remove(prober.store(), target, clusterId, memberId);
   }
 
   /** The first snapshot that satisfies the condition, or the last when time is up. */

@@ -2,6 +2,7 @@ package dev.joingate.cli;
 
 import dev.joingate.config.Addresses;
 import dev.joingate.config.Settings;
+import dev.joingate.config.SettingsLoader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ final class ValidateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Logs.forCommand();
-    Settings settings = config.load();
+    Settings settings = SettingsLoader.load(config.source());
     Preflight.refuseLoops(settings);
     List<String> warnings = Preflight.stateOf(Preflight.credentials(settings)).problems();
     Map<String, String> listeners = new LinkedHashMap<>();

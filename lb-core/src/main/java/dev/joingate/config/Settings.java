@@ -56,6 +56,26 @@ public record Settings(
     return new Named(key, origin(key));
   }
 
+  /** The same, with discovery on. */
+  public Settings discovering() {
+    Discovering on = new Discovering(true, discovery.dnsInterval());
+    return new Settings(
+        distribution,
+        servers,
+        externalDatastore,
+        credentials,
+        stateDirs,
+        listeners,
+        adminBind,
+        probing,
+        on,
+        relaying,
+        mode,
+        checks,
+        files,
+        origins);
+  }
+
   /** The listeners that this process serves. A sidecar only judges servers for them. */
   public List<Listener> bound() {
     return mode == Mode.SIDECAR ? List.of() : listeners;
