@@ -76,7 +76,7 @@ public final class ClientCertificate {
             case "PRIVATE KEY" -> PrivateKeyInfo.getInstance(block.getContent());
             default -> null;
           };
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       throw content.bad("holds a damaged key", "copy it again, whole, from the server");
     }
     if (parsed == null) {

@@ -37,6 +37,26 @@ final class Content {
         .replace('\r', '\n');
   }
 
+  /** The text without the blanks around it, even those that come unseen from a web page. */
+  String trimmed() {
+    String text = text();
+    int start = 0;
+    int end = text.length();
+    while (start < end && isBlank(text.charAt(start))) {
+      start++;
+    }
+    while (start < end && isBlank(text.charAt(end - 1))) {
+      end--;
+    }
+    return text.substring(start, end);
+  }
+
+  private static boolean isBlank(char c) {
+    return Character.isWhitespace(c)
+        || Character.isSpaceChar(c)
+        || Character.getType(c) == Character.FORMAT;
+  }
+
   BadCredentials bad(String predicate, String fix) {
     return new BadCredentials(file, subject + " " + predicate, fix);
   }

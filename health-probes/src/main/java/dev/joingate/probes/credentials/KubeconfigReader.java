@@ -37,7 +37,7 @@ final class KubeconfigReader {
     String userName = text(context, "user");
     Map<?, ?> user = userName.isEmpty() ? Map.of() : named("user", userName);
     for (String method : List.of("exec", "auth-provider", "username")) {
-      if (user.get(method) != null) {
+      if (user.get(method) != null && !"".equals(user.get(method))) {
         throw bad(
             "the user logs in with " + method + ", which joingate does not support", STATIC_USER);
       }
@@ -50,7 +50,16 @@ final class KubeconfigReader {
               : "the cluster has no CA",
           "add certificate-authority or certificate-authority-data");
     }
-    return new Identity(new Authority(ca), certificate(user), bearer(user));
+    Identity identity = new Identity(new Authority(ca), certificate(user), bearer(user));
+    // A file that is misspelt, or still being written, must not pass as anonymous.
+    boolean anonymous = identity.certificate() == null && identity.bearer() == null;
+    if (anonymous && !user.isEmpty()) {
+      throw bad("the user has no client certificate or token", STATIC_USER);
+    }
+    if (userName.isEmpty() && text(root, "current-context").isEmpty()) {
+      throw bad("there is no user and no current-context", Documents.FIX);
+    }
+    return identity;
   }
 
   private String currentContext() {

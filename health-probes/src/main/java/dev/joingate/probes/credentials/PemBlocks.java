@@ -68,7 +68,7 @@ final class PemBlocks {
       return (X509Certificate)
           CertificateFactory.getInstance("X.509")
               .generateCertificate(new ByteArrayInputStream(block.getContent()));
-    } catch (CertificateException e) {
+    } catch (CertificateException | StackOverflowError e) {
       throw content.bad("holds a damaged certificate", COPY_AGAIN);
     }
   }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Token {
   private static final Pattern SECURE = Pattern.compile("K10([0-9a-fA-F]{64})?::(.+)");
   private static final Pattern BOOTSTRAP = Pattern.compile("[a-z0-9]{6}\\.[a-z0-9]{16}");
+  private static final Pattern SECURE_WITHIN = Pattern.compile("K10[0-9a-fA-F]{64}::");
   private static final String FIX = "copy the server's agent-token or token file as it is";
 
   private final Path file;
@@ -26,7 +27,7 @@ public final class Token {
 
   /** A Kubernetes bearer token. */
   static Token bearer(Content content) {
-    String text = content.text().strip();
+    String text = content.trimmed();
     if (!text.chars().allMatch(c -> c > ' ' && c <= '~')) {
       throw content.bad(
           "holds spaces or other characters that no bearer token has",
@@ -37,11 +38,15 @@ public final class Token {
 
   /** An RKE2 or K3s token: a password or a bootstrap token, bare or after a K10 hash. */
   static Token join(Content content) {
-    String text = content.text().strip();
+    String text = content.trimmed();
     if (text.chars().anyMatch(Character::isISOControl)) {
       throw content.bad("holds more than one line of text, so it is not a token", FIX);
     }
     if (!text.startsWith("K10")) {
+      if (SECURE_WITHIN.matcher(text).find()) {
+        throw content.bad(
+            "holds other text before the token", "give the token alone, without a name or quotes");
+      }
       return new Token(
           content.file(), BOOTSTRAP.matcher(text).matches() ? "Bearer " + text : basic(text), null);
     }
@@ -66,6 +71,16 @@ public final class Token {
 
   public String authorization() {
     return authorization;
+  }
+
+  /** Takes this secret out of what a server said. */
+  public String redact(String text) {
+    String sent = authorization.substring(authorization.indexOf(' ') + 1);
+    String secret =
+        authorization.startsWith("Basic ")
+            ? new String(Base64.getDecoder().decode(sent), UTF_8).substring("node:".length())
+            : sent;
+    return text.replace(sent, "***").replace(secret, "***");
   }
 
   void checkAgainst(Authority authority) {

@@ -47,6 +47,9 @@ public final class ApiserverProbe implements Probe<ApiserverFact> {
   }
 
   private ApiserverFact fact(Reply reply, Identity identity) {
+    if (reply.status() == 403) {
+      return ApiserverFact.failed(forbidden(identity));
+    }
     if (reply.denied()) {
       return ApiserverFact.failed(rejection(identity, "HTTP " + reply.status()));
     }
@@ -58,6 +61,23 @@ public final class ApiserverProbe implements Probe<ApiserverFact> {
             .map(found -> Text.printable(found.group(1), LONGEST_NAME))
             .toList();
     return new ApiserverFact(null, reply.status(), failing);
+  }
+
+  /**
+   * A 403 does not fault the credentials: every apiserver gives it until it has loaded its roles.
+   */
+  private Failure forbidden(Identity identity) {
+    boolean anonymous = identity.certificate() == null && identity.bearer() == null;
+    return new Failure(
+        Failure.Kind.CREDENTIALS_REJECTED,
+        Addresses.hostAndPort(target)
+            + (anonymous
+                ? " forbids /readyz to anonymous clients"
+                : " accepted the credentials but forbids /readyz")
+            + " (HTTP 403). That is normal while it starts; if it lasts, "
+            + (anonymous
+                ? "give a client certificate"
+                : "check the ClusterRoleBinding system:public-info-viewer"));
   }
 
   private Failure rejection(Identity identity, String how) {

@@ -59,6 +59,12 @@ final class ChannelSocket extends Socket {
     }
   }
 
+  boolean hasUnread() {
+    synchronized (unread) {
+      return unread.size() > 0;
+    }
+  }
+
   private int take(byte[] into, int offset, int length) throws IOException {
     synchronized (unread) {
       while (unread.size() == 0 && !ended) {
@@ -72,7 +78,9 @@ final class ChannelSocket extends Socket {
       if (unread.size() == 0 && error != null) {
         throw new IOException("the connection ended", error);
       }
-      return unread.read(into, offset, length);
+      // A line at a time, so that a surplus answer stays here and not in OkHttp's buffer.
+      long lineEnd = unread.indexOf((byte) '\n', 0, length);
+      return unread.read(into, offset, lineEnd < 0 ? length : (int) lineEnd + 1);
     }
   }
 

@@ -35,6 +35,10 @@ final class HttpClient {
           .proxy(Proxy.NO_PROXY)
           .followRedirects(false)
           .retryOnConnectionFailure(false)
+          // OkHttp would repeat a request by itself, or fail on a number that is too large.
+          .addNetworkInterceptor(
+              chain ->
+                  chain.proceed(chain.request()).newBuilder().removeHeader("Retry-After").build())
           .fastFallback(false)
           .connectTimeout(Duration.ZERO)
           .readTimeout(Duration.ZERO)

@@ -92,7 +92,14 @@ final class HttpConnection implements Connection {
     awaitingReply = true;
     return secured
         .thenApplyAsync(ready -> fetch(path, token), network.workers())
-        .whenCompleteAsync((reply, error) -> awaitingReply = false, network.loop());
+        .whenCompleteAsync((reply, error) -> replied(), network.loop());
+  }
+
+  private void replied() {
+    awaitingReply = false;
+    if (socket.hasUnread()) {
+      socket.close();
+    }
   }
 
   @Override

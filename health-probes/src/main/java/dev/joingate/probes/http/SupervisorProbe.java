@@ -151,7 +151,7 @@ public final class SupervisorProbe implements Probe<SupervisorFact> {
     String said =
         reply.status() == 404
             ? "is this " + product + "?"
-            : Text.printable(message(reply.body()), LONGEST_QUOTE);
+            : Text.printable(token.redact(message(reply.body())), LONGEST_QUOTE);
     return new SupervisorFact(
         null,
         Latch.OPEN,

@@ -116,7 +116,7 @@ public final class Handshake extends X509ExtendedTrustManager {
         return dates;
       }
       String said = String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT);
-      return said.contains("usage")
+      return said.contains("usage") && !said.contains("keycertsign")
           ? "is not a server certificate"
           : said.contains("validity")
               ? "has an issuer that is out of date"
