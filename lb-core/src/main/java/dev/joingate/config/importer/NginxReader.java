@@ -1,0 +1,158 @@
+package dev.joingate.config.importer;
+
+import dev.joingate.config.Spelling;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Finds the pools in an nginx {@code stream} block, or in a file that is included in one. */
+final class NginxReader {
+  private final List<Note> notes = new ArrayList<>();
+  private final List<Directive> upstreams = new ArrayList<>();
+  private final List<Directive> shared = new ArrayList<>();
+  private final Map<String, List<Link>> links = new LinkedHashMap<>();
+  private final Set<String> hints = new LinkedHashSet<>();
+  private final List<Directive> servers = new ArrayList<>();
+
+  /** The values of each map, by its variable. */
+  private final Map<String, Set<String>> maps = new HashMap<>();
+
+  private record Link(Directive server, int line, Pool.Front front) {}
+
+  private NginxReader() {}
+
+  static Balancer read(Source source) {
+    NginxReader reader = new NginxReader();
+    Directive file = NginxLexer.parse(source);
+    reader.sort(file, file.all("stream").isEmpty());
+    long count = 0;
+    for (Directive server : reader.servers) {
+      count += reader.link(server);
+      Balancer.checkLinks(source, count);
+    }
+    return new Balancer("nginx", reader.pools(source), reader.notes, String.join("", reader.hints));
+  }
+
+  private void sort(Directive parent, boolean inStream) {
+    for (Directive directive : parent.block()) {
+      int line = directive.line();
+      switch (directive.keyword()) {
+        case "stream" -> sort(directive, true);
+        case "upstream" -> upstreams.add(directive);
+        case "server" -> servers.add(directive);
+        case "map" -> {
+          Set<String> values =
+              maps.computeIfAbsent(directive.word(2), key -> new LinkedHashSet<>());
+          directive.block().forEach(entry -> values.add(entry.word(1)));
+          notes.add(Note.skipped(line, "a map block"));
+        }
+        case "http" -> {
+          notes.add(Note.skipped(line, "the http block: keep nginx for what it serves"));
+          hints.add(" An http block is not read.");
+        }
+        case "include" -> {
+          notes.add(Note.skipped(line, "include: the files that it names are not read"));
+          hints.add(" Includes are not followed: try `nginx -T | joingate import -`.");
+        }
+        case "events",
+            "mail",
+            "user",
+            "pid",
+            "load_module",
+            "worker_processes",
+            "worker_rlimit_nofile",
+            "error_log" ->
+            notes.add(Note.skipped(line, directive.keyword() + ": it tunes nginx's process"));
+        default -> {
+          if (inStream) {
+            shared.add(directive);
+          } else {
+            notes.add(Note.skipped(line, Remarks.UNKNOWN));
+          }
+        }
+      }
+    }
+  }
+
+  /** Ties a server block to the pools that it may pass to, and counts the ties. */
+  private long link(Directive server) {
+    List<Directive> passes = server.all("proxy_pass");
+    List<Pool.Bind> binds = new ArrayList<>();
+    for (Directive listen : server.all("listen")) {
+      if (!listen.from(2).contains("udp")) {
+        Endpoint endpoint = listenAddress(listen.word(1));
+        endpoint
+            .listenPorts()
+            .forEach(port -> binds.add(new Pool.Bind(listen.line(), endpoint.host(), port)));
+      }
+    }
+    if (passes.isEmpty() || binds.isEmpty()) {
+      notes.add(Note.skipped(server.line(), "a server that passes no TCP port on"));
+      return 0;
+    }
+    Directive pass = passes.get(0);
+    Set<String> targets = maps.getOrDefault(pass.word(1), Set.of(pass.word(1)));
+    Link link = new Link(server, pass.line(), new Pool.Front(binds, targets.size() > 1));
+    targets.forEach(target -> links.computeIfAbsent(target, key -> new ArrayList<>()).add(link));
+    return (long) targets.size() * binds.size();
+  }
+
+  private static Endpoint listenAddress(String word) {
+    return word.matches("[0-9-]+") ? new Endpoint("", word) : Endpoint.parse(word);
+  }
+
+  private List<Pool> pools(Source source) {
+    List<Pool> pools = new ArrayList<>();
+    for (Directive upstream : upstreams) {
+      List<Pool.Member> members = new ArrayList<>();
+      for (Directive server : upstream.all("server")) {
+        members.add(member(server.line(), server.word(1)));
+        if (server.from(2).stream().anyMatch(word -> word.matches("[^=]*:[0-9]+"))) {
+          throw source.problem(
+              server.line(),
+              "this server has a second address",
+              "End each server with a semicolon.");
+        }
+      }
+      List<Link> ways = Objects.requireNonNullElse(links.remove(upstream.word(1)), List.of());
+      if (members.isEmpty()) {
+        notes.add(
+            Note.skipped(
+                upstream.line(),
+                "upstream " + Spelling.quoted(upstream.word(1)) + " has no servers"));
+      } else {
+        pools.add(pool(upstream.word(1), upstream.line(), members, upstream.block(), ways));
+      }
+    }
+    // What names no upstream is itself an address.
+    links.forEach(
+        (target, ways) -> {
+          int line = ways.get(0).line();
+          pools.add(pool(target, line, List.of(member(line, target)), List.of(), ways));
+        });
+    return pools;
+  }
+
+  /** Unlike HAProxy, nginx never takes a missing port from the client's connection. */
+  private static Pool.Member member(int line, String address) {
+    Endpoint endpoint = Endpoint.parse(address);
+    return new Pool.Member(
+        line, "", endpoint.isRelative() ? new Endpoint(endpoint.host(), "0") : endpoint);
+  }
+
+  private Pool pool(
+      String name, int line, List<Pool.Member> members, List<Directive> own, List<Link> ways) {
+    return new Pool(
+        name,
+        line,
+        true,
+        members,
+        ways.stream().map(Link::front).toList(),
+        () -> NginxReview.of(line, own, ways.stream().map(Link::server).toList(), shared));
+  }
+}

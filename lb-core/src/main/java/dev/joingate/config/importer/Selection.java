@@ -1,0 +1,112 @@
+package dev.joingate.config.importer;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.joingate.config.BadConfiguration;
+import dev.joingate.config.Distribution;
+import dev.joingate.config.Origin;
+import dev.joingate.config.Spelling;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The control plane's routes among all of a file's. Each list holds routes to the same servers, and
+ * one of the two may be empty.
+ */
+record Selection(List<Route> api, List<Route> registration, List<Route> others) {
+  private static final int LISTED = 8;
+
+  static Selection of(Source source, Balancer balancer, Choices choices) {
+    List<Route> all = balancer.pools().stream().flatMap(pool -> pool.routes().stream()).toList();
+    boolean mayBeRke2 =
+        choices.distribution() == null || choices.distribution() == Distribution.RKE2;
+    if (!mayBeRke2 && choices.registrationPool() != null) {
+      throw new BadConfiguration(
+          new Origin("--registration-pool"),
+          "only RKE2 has a registration port",
+          "Leave this out, or give --distribution rke2.");
+    }
+    List<Route> registration =
+        mayBeRke2
+            ? pick(
+                source, all, Route.REGISTRATION, choices.registrationPool(), "--registration-pool")
+            : List.of();
+    List<Route> api = pick(source, all, Route.API, choices.apiPool(), "--api-pool");
+    if (api.isEmpty() && registration.isEmpty()) {
+      throw nothing(source, balancer, all);
+    }
+    if (api.stream().anyMatch(registration::contains)) {
+      throw source.problem(
+          api.get(0).pool().line(),
+          "pool " + api.get(0).describe() + " would serve both the API and registration",
+          "Give each port its own pool, and name them with --api-pool and --registration-pool.");
+    }
+    List<Route> others = new ArrayList<>(all);
+    // By identity, since comparing routes by value would compare whole pools.
+    Set<Route> chosen = Collections.newSetFromMap(new IdentityHashMap<>());
+    chosen.addAll(api);
+    chosen.addAll(registration);
+    others.removeIf(chosen::contains);
+    return new Selection(api, registration, others);
+  }
+
+  private static List<Route> pick(
+      Source source, List<Route> all, int port, @Nullable String name, String flag) {
+    if (name != null) {
+      return List.of(named(source, all, port, name, flag));
+    }
+    List<Route> found =
+        all.stream().filter(route -> route.pool().enabled() && route.reaches(port)).toList();
+    if (found.size() > LISTED || found.stream().map(Route::targets).distinct().count() > 1) {
+      throw source.problem(
+          0,
+          "several pools have servers on port " + port + ": " + list(found),
+          "Name this cluster's with " + flag + " NAME.");
+    }
+    return found;
+  }
+
+  private static Route named(Source source, List<Route> all, int port, String name, String flag) {
+    List<Route> found =
+        all.stream()
+            .filter(
+                route ->
+                    route.pool().name().equals(name) || name.equals("line:" + route.pool().line()))
+            .toList();
+    if (found.isEmpty()) {
+      throw source.problem(
+          0,
+          "no pool is named " + Spelling.quoted(name),
+          all.isEmpty() ? Source.POINT : "Give " + flag + " one of " + list(all) + ".");
+    }
+    List<Route> usual = found.stream().filter(route -> route.reaches(port)).toList();
+    List<Route> best = usual.isEmpty() ? found : usual;
+    if (best.size() > 1) {
+      throw source.problem(
+          0,
+          "that name fits several pools or ports: " + list(best),
+          "Give " + flag + " line:NUMBER, or write the port after each server's address.");
+    }
+    return best.get(0);
+  }
+
+  private static BadConfiguration nothing(Source source, Balancer balancer, List<Route> all) {
+    if (all.isEmpty()) {
+      return source.problem(0, "this has no pool of servers", Source.POINT + balancer.hint());
+    }
+    return source.problem(
+        0,
+        "no enabled pool has servers on port " + Route.API + "; the pools are " + list(all),
+        "Name the apiservers' pool with --api-pool NAME. Fill in any variables or templates first."
+            + balancer.hint());
+  }
+
+  private static String list(List<Route> routes) {
+    return routes.stream().limit(LISTED).map(Route::describe).collect(joining(", "))
+        + (routes.size() > LISTED ? " and " + (routes.size() - LISTED) + " more" : "");
+  }
+}

@@ -1,0 +1,53 @@
+package dev.joingate.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonParser;
+import dev.joingate.config.Distribution;
+import dev.joingate.config.SettingsLoader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ImportCommandTest {
+  private final StringWriter out = new StringWriter();
+  private final StringWriter err = new StringWriter();
+
+  private int run(String... arguments) {
+    return Main.run(new PrintWriter(out), new PrintWriter(err), arguments);
+  }
+
+  private static String file(Path dir) throws IOException {
+    return Files.writeString(
+            dir.resolve("haproxy.cfg"),
+            "listen k\n bind :6443\n balance source\n server m1 192.0.2.1:6443")
+        .toString();
+  }
+
+  @Test
+  void theConfigurationIsAloneOnStandardOutput(@TempDir Path dir) throws IOException {
+    assertThat(run("import", file(dir), "--distribution", "k3s")).isZero();
+    assertThat(SettingsLoader.parse(out.toString(), dir.resolve("joingate.conf")).distribution())
+        .isEqualTo(Distribution.K3S);
+    assertThat(err.toString()).contains("haproxy.cfg:3: unsafe: balance source");
+  }
+
+  @Test
+  void jsonHoldsTheSameConfiguration(@TempDir Path dir) throws IOException {
+    assertThat(run("import", file(dir), "--json")).isZero();
+    String text =
+        JsonParser.parseString(out.toString()).getAsJsonObject().get("configuration").getAsString();
+    assertThat(SettingsLoader.parse(text, dir.resolve("joingate.conf")).servers()).hasSize(1);
+  }
+
+  @Test
+  void aMissingFileIsAWrongCallThatPrintsNoConfiguration(@TempDir Path dir) {
+    assertThat(run("import", dir.resolve("absent").toString())).isEqualTo(2);
+    assertThat(out.toString()).isEmpty();
+    assertThat(err.toString()).contains("absent: this cannot be read: no such file");
+  }
+}
