@@ -76,7 +76,7 @@ public final class Orders implements Function<Order, Answer> {
 
   private static Answer done(Control.Done done, String what, @Nullable Integer remaining) {
     String message = done.server().label() + " " + what;
-    LOG.info("by an operator's order, {}", message);
+    LOG.info("carried out an operator's order: {}", message);
     String unsaved = "\nWarning: the state file cannot be written, so a restart would undo this.";
     return new Answer(0, message + (done.saved() ? "" : unsaved), done.server().id(), remaining);
   }

@@ -309,7 +309,7 @@ public final class Control {
     Instant time = wall.instant();
     journal.note(admission, next, evidence, time);
     admission = next;
-    Table table = snapshot.table().next(next, evidence, owners, rebalancedAt);
+    Table table = snapshot.table().next(next, evidence, owners, monitor::isInDoubt, rebalancedAt);
     boolean settled =
         snapshot.settled()
             || evidence.now() - startedAt > Table.LONGEST_WAIT

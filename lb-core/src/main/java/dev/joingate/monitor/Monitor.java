@@ -52,6 +52,12 @@ public final class Monitor {
     return all;
   }
 
+  /** Whether a probe connection to the server has just been lost, and is being reopened. */
+  public boolean isInDoubt(String serverId) {
+    ServerWatch watch = watches.get(serverId);
+    return watch != null && watch.isInDoubt();
+  }
+
   /** Probes a server ahead of its next tick. */
   public void prompt(String serverId) {
     ServerWatch watch = watches.get(serverId);

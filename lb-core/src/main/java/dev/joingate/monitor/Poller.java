@@ -25,6 +25,7 @@ final class Poller<F extends Fact> {
   private boolean asking;
   private boolean prompted;
   private boolean closed;
+  private long lostAt = Loop.NEVER;
 
   /**
    * @param open opens the probe, given what to do when its connection is lost
@@ -34,7 +35,7 @@ final class Poller<F extends Fact> {
     this.loop = loop;
     this.timing = timing;
     this.onNews = onNews;
-    this.probe = open.apply(() -> loop.soon(this::prompt));
+    this.probe = open.apply(() -> loop.soon(this::lost));
     askAt(loop.now());
   }
 
@@ -50,6 +51,22 @@ final class Poller<F extends Fact> {
         askAt(startedAt + GAP);
       }
     }
+  }
+
+  /** Its connection was lost, and no probe has told since whether the server went with it. */
+  boolean isInDoubt() {
+    return lostAt != Loop.NEVER && (latest == null || latest.startedAt() < lostAt);
+  }
+
+  /** The gap counts from the last loss here, so that a crash is seen at once. */
+  private void lost() {
+    long last = lostAt;
+    lostAt = loop.now();
+    prompted = true;
+    if (!asking) {
+      askAt(last == Loop.NEVER ? lostAt : last + GAP);
+    }
+    onNews.run();
   }
 
   void close() {

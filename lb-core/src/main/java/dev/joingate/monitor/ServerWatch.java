@@ -122,6 +122,10 @@ final class ServerWatch {
         latest(supervisor, inherited.supervisor()));
   }
 
+  boolean isInDoubt() {
+    return pollers().anyMatch(Poller::isInDoubt);
+  }
+
   void prompt() {
     pollers().forEach(Poller::prompt);
   }

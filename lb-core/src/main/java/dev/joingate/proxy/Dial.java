@@ -130,6 +130,9 @@ final class Dial {
         return;
       }
       if (!(choice instanceof Choice.Go go)) {
+        if (opening.isAbandoned()) {
+          connection.close("client-closed", false);
+        }
         return;
       }
       if (replayDue) {

@@ -52,6 +52,11 @@ final class Opening {
     return hello != Hello.OTHER && !ended;
   }
 
+  /** A TLS client that hung up after its hello can never finish the handshake. */
+  boolean isAbandoned() {
+    return ended && hello == Hello.COMPLETE;
+  }
+
   boolean hasEnded() {
     return ended;
   }

@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** The relay as a whole: its event loops and its listeners. Safe for any thread but those loops. */
@@ -38,6 +39,8 @@ public final class Proxy implements Connections, AutoCloseable {
   private final Backlog backlog = new Backlog();
   private final Map<String, Traffic> traffic = new ConcurrentHashMap<>();
   private final Map<String, Acceptor> acceptors = new HashMap<>();
+  private final AtomicReference<CompletableFuture<Void>> lastOrder =
+      new AtomicReference<>(CompletableFuture.completedFuture(null));
   private volatile Settings.Relaying relaying;
 
   public Proxy(Gate gate, Settings.Relaying relaying) {
@@ -172,10 +175,20 @@ public final class Proxy implements Connections, AutoCloseable {
     if (count <= 0 || loops.isShuttingDown()) {
       return;
     }
-    // Each loop names its oldest, so that no young connection goes while another loop has older.
     Traffic.Tally server = traffic(listener).tally(serverId);
+    // One order at a time, or two would name the same connection.
+    CompletableFuture<Void> mine = new CompletableFuture<>();
+    lastOrder
+        .getAndSet(mine)
+        .thenCompose(done -> closeOldest(server, count, cause, reset))
+        .whenComplete((done, fault) -> mine.complete(null));
+  }
+
+  /** Each loop names its oldest, so that no young connection goes while another loop has older. */
+  private CompletableFuture<Void> closeOldest(
+      Traffic.Tally server, int count, String cause, boolean reset) {
     Queue<Connection> named = new ConcurrentLinkedQueue<>();
-    onEveryLoop(worker -> named.addAll(worker.oldest(server, count)))
+    return onEveryLoop(worker -> named.addAll(worker.oldest(server, count)))
         .thenRun(
             () ->
                 named.stream()

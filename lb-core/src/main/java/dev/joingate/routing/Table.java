@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** All that the relay needs to route. Immutable, and replaced whole, so any thread may read it. */
 public record Table(Map<String, Pool> pools, Owners owners) {
@@ -41,9 +42,16 @@ public record Table(Map<String, Pool> pools, Owners owners) {
   /**
    * The table that follows this one.
    *
+   * @param inDoubt servers that may just have crashed. They are passed over for the moment that it
+   *     takes to find out.
    * @param rebalancedAt servers admitted before this have their full share at once
    */
-  public Table next(Admission admission, Evidence evidence, Owners nextOwners, long rebalancedAt) {
+  public Table next(
+      Admission admission,
+      Evidence evidence,
+      Owners nextOwners,
+      Predicate<String> inDoubt,
+      long rebalancedAt) {
     Map<String, Pool> next = new HashMap<>();
     for (Listener listener : evidence.settings().listeners()) {
       String name = listener.name();
@@ -53,7 +61,7 @@ public record Table(Map<String, Pool> pools, Owners owners) {
         Verdict verdict = admission.verdict(name, server.id());
         probing |= verdict.reason() == Reason.PROBING;
         if (verdict.state().usable()) {
-          boolean prompt = verdict.state() == State.ADMITTED;
+          boolean prompt = verdict.state() == State.ADMITTED && !inDoubt.test(server.id());
           long ramp = verdict.admittedAt() > rebalancedAt ? verdict.admittedAt() : Loop.NEVER;
           routes.add(
               new Route(server.id(), server.endpoint(name), prompt, verdict.verifiedAt(), ramp));

@@ -12,6 +12,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -112,16 +113,19 @@ final class DaemonCommandsTest extends OnSite {
     site.apiservers.subList(1, 3).forEach(server -> server.failing("etcd"));
     site.start();
     site.awaitReasons("ready", "apiserver-not-ready", "apiserver-not-ready");
-    List<Socket> open = List.of(site.connectTo(1), site.connectTo(1));
+    List<Socket> open = new ArrayList<>();
+    while (open.size() < 6) {
+      open.add(site.connectTo(1));
+    }
     site.apiservers.forEach(FakeApiserver::ready);
     site.awaitReasons("ready", "ready", "ready");
 
     Site.Ran ran = site.run("rebalance", "--rate", "100");
 
     assertThat(ran.exit()).isZero();
-    assertThat(ran.out()).contains("1 of 1 connections closed");
-    Site.eventually(() -> assertThat(site.standings("api").get(0).connections()).isOne());
-    assertThat(open).extracting(site::serverOf).containsExactly(0, 1);
+    assertThat(ran.out()).contains("4 of 4 connections closed");
+    Site.eventually(() -> assertThat(site.standings("api").get(0).connections()).isEqualTo(2));
+    assertThat(open).extracting(site::serverOf).containsExactly(0, 0, 0, 0, 1, 1);
   }
 
   @Test

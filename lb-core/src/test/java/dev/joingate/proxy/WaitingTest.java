@@ -31,6 +31,18 @@ class WaitingTest {
   }
 
   @Test
+  void aTlsClientThatHangsUpStopsWaiting() throws Exception {
+    rig.gate.hold();
+    Wire client = rig.connect().send(Hellos.SMALL);
+    rig.awaitClients(1);
+
+    client.close();
+
+    rig.awaitClients(0);
+    assertThat(rig.proxy.buffered()).isZero();
+  }
+
+  @Test
   void nobodyWaitsLongerThanTenSeconds() throws Exception {
     rig.gate.hold();
     Wire client = rig.connect();

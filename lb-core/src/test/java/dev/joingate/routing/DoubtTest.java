@@ -1,0 +1,37 @@
+package dev.joingate.routing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joingate.simulation.Scenario;
+import dev.joingate.simulation.Simulation;
+import org.junit.jupiter.api.Test;
+
+class DoubtTest extends Scenario {
+  @Test
+  void aServerIsPassedOverWhileItsLostProbeConnectionIsReopened() {
+    startThree();
+    load(5, a, b);
+    c.delayMillis = 40;
+
+    c.dropConnections();
+    sim.run(10);
+
+    assertThat(isAdmitted(c)).isTrue();
+    assertThat(sim.connect(API, CLIENT).orElseThrow()).isIn(a, b);
+    sim.run(200);
+    assertThat(sim.connect(API, CLIENT)).contains(c);
+    assertThat(sim.log.take()).isEmpty();
+  }
+
+  @Test
+  void aLoneServerInDoubtStillServes() {
+    world.cluster(a);
+    start(Simulation.config("rke2", a));
+    a.delayMillis = 40;
+
+    a.dropConnections();
+    sim.run(10);
+
+    assertThat(sim.connect(API, CLIENT)).contains(a);
+  }
+}
