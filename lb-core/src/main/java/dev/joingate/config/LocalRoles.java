@@ -64,6 +64,6 @@ final class LocalRoles {
   }
 
   private static boolean isOn(@Nullable String value) {
-    return value != null && value.matches("(?i)true|yes|on|1");
+    return value != null && value.matches("(?i)true|t|yes|y|on|1");
   }
 }

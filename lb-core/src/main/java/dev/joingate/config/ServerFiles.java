@@ -1,5 +1,6 @@
 package dev.joingate.config;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -7,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -23,18 +26,23 @@ final class ServerFiles {
   private static final int LARGEST = 1 << 20;
   private static final Pattern FLAG =
       Pattern.compile(
-          "--(disable-etcd|disable-apiserver)(?:=(\\w+))?|--(datastore-endpoint|data-dir)[='\"\\s\\\\]+([^'\"\\s]+)");
+          "--(disable-etcd|disable-apiserver)(?![\\w-])(?:=['\"]?(\\w+))?|--(datastore-endpoint|data-dir)[='\"\\s\\\\]+([^-='\"\\s\\\\][^'\"\\s]*)");
+  private static final Pattern VARIABLE =
+      Pattern.compile("(?m)^(?:K3S|RKE2)_(DATASTORE_ENDPOINT|DATA_DIR)=['\"]?([^'\"\\s]+)");
 
   private ServerFiles() {}
 
-  /** RKE2's or K3s's settings: its file, then the drop-ins in order, then its unit's flags. */
+  /**
+   * RKE2's or K3s's settings: its file, then the drop-ins in order, then its unit's flags and
+   * variables.
+   */
   static Map<String, String> rancherSettings(Distribution distribution, Machine machine) {
     Path folder = machine.root().resolve("etc/rancher/" + distribution.id());
     Map<String, String> settings = new HashMap<>();
     addYaml(settings, folder.resolve("config.yaml"));
     try (Stream<Path> dropIns = Files.list(folder.resolve("config.yaml.d"))) {
       dropIns
-          .filter(file -> file.toString().matches(".*\\.ya?ml"))
+          .filter(file -> file.toString().matches("(?i).*\\.ya?ml"))
           .sorted()
           .forEach(file -> addYaml(settings, file));
     } catch (IOException e) {
@@ -49,8 +57,9 @@ final class ServerFiles {
         settings.put(flag.group(3), flag.group(4));
       }
     }
-    if (text(machine.root().resolve(unit + ".env")).contains("_DATASTORE_ENDPOINT=")) {
-      settings.put("datastore-endpoint", "set");
+    for (Matcher line = VARIABLE.matcher(text(machine.root().resolve(unit + ".env")));
+        line.find(); ) {
+      settings.putIfAbsent(line.group(1).toLowerCase(Locale.ROOT).replace('_', '-'), line.group(2));
     }
     return settings;
   }
@@ -59,19 +68,28 @@ final class ServerFiles {
   static String text(Path file) {
     try {
       return Files.isRegularFile(file) && Files.size(file) <= LARGEST
-          ? new String(Files.readAllBytes(file), UTF_8).replaceAll("(?m)^\\h*#.*", "")
+          ? decode(Files.readAllBytes(file)).replaceAll("(?m)^\\h*#.*", "")
           : "";
     } catch (IOException e) {
       return "";
     }
   }
 
+  /** YAML may be UTF-16, if it says so. */
+  private static String decode(byte[] bytes) {
+    boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe;
+    return new String(bytes, wide ? UTF_16 : UTF_8).replaceFirst("^\\uFEFF", "");
+  }
+
   private static void addYaml(Map<String, String> settings, Path file) {
     String text = text(file);
     try {
-      if (!text.isBlank()
-          && new Load(LoadSettings.builder().build()).loadFromString(text)
-              instanceof Map<?, ?> map) {
+      // As the servers read it: the first document, in which a key's last value wins.
+      Iterator<Object> documents =
+          new Load(LoadSettings.builder().setAllowDuplicateKeys(true).build())
+              .loadAllFromString(text)
+              .iterator();
+      if (documents.hasNext() && documents.next() instanceof Map<?, ?> map) {
         map.forEach(
             (key, value) -> {
               if (value != null && !(value instanceof Collection) && !(value instanceof Map)) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -162,12 +163,24 @@ final class SettingsReader {
   /** A sidecar always watches its own server, whether or not its peers' list has it yet. */
   private List<ServerEntry> withThisMachine(List<ServerEntry> listed, Set<Role> roles) {
     Set<InetAddress> local = Machine.addresses();
-    boolean hasIt =
-        listed.stream()
-            .flatMap(entry -> Addresses.literal(entry.host()).stream())
-            .anyMatch(address -> address.isLoopbackAddress() || local.contains(address));
+    Predicate<ServerEntry> isHere =
+        entry ->
+            Addresses.literal(entry.host())
+                .filter(address -> address.isLoopbackAddress() || local.contains(address))
+                .isPresent();
     ServerEntry self = new ServerEntry(LOOPBACK, null, roles, Map.of(), List.of());
-    return hasIt ? listed : Stream.concat(listed.stream(), Stream.of(self)).toList();
+    if (listed.stream().noneMatch(isHere)) {
+      return Stream.concat(listed.stream(), Stream.of(self)).toList();
+    }
+    // --server cannot state roles, so the ones that were found stand.
+    return listed.stream()
+        .map(
+            entry ->
+                isHere.test(entry) && !options.servers().isEmpty()
+                    ? new ServerEntry(
+                        entry.host(), entry.name(), roles, entry.ports(), entry.otherAddresses())
+                    : entry)
+        .toList();
   }
 
   private static Settings.Probing probing(Node block) {
