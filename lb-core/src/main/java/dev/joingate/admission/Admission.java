@@ -51,7 +51,10 @@ public final class Admission {
     for (Server server : evidence.servers()) {
       Map<Check, Outcome> own = Checks.of(server, evidence, ruling.outcomeFor(server, evidence));
       Outcome objection =
-          Vouching.objection(server, known.history().authorities(), ruling.undecided(), evidence);
+          viaSidecars
+              ? Vouching.objection(
+                  server, known.history().authorities(), ruling.undecided(), evidence)
+              : Vouching.outnumbered(server, ruling, evidence);
       if (objection != null) {
         own.put(Check.CLUSTER, objection);
       }

@@ -1,7 +1,10 @@
 package dev.joingate.admission;
 
+import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Observation;
+import dev.joingate.monitor.Observations;
+import dev.joingate.probes.Failure;
 import dev.joingate.probes.SidecarFact;
 import dev.joingate.probes.SidecarReport;
 import java.util.Collections;
@@ -12,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The CA check for a balancer that has no CA. A server with no etcd member is tied to the cluster
- * by its CA alone, so the one that its sidecar names must be the cluster's.
+ * Which CA is the cluster's, where no operator has said: a balancer that reads sidecars has none,
+ * and a sidecar has whichever its server has.
  */
 final class Vouching {
   private Vouching() {}
@@ -50,8 +53,11 @@ final class Vouching {
   static @Nullable Outcome objection(
       Server server, Set<String> authorities, boolean undecided, Evidence evidence) {
     Set<String> own = of(server, evidence);
-    if (own.isEmpty() || evidence.hasMember(server)) {
+    if (evidence.hasMember(server) || report(server, evidence) == null) {
       return null;
+    }
+    if (own.isEmpty()) {
+      return Outcome.unknown("its sidecar names no CA yet");
     }
     if (authorities.isEmpty() && (undecided || !allAsked(evidence))) {
       return Outcome.unknown("waiting to hear from the other servers");
@@ -67,6 +73,41 @@ final class Vouching {
         : null;
   }
 
+  /**
+   * A server that founds a cluster by mistake makes new CAs too. Its sidecar then cannot read the
+   * real cluster, and sees only that the other servers' certificates are strange.
+   */
+  static @Nullable Outcome outnumbered(Server server, Ruling ruling, Evidence evidence) {
+    Home known = ruling.lineage().history().home();
+    Group home = ruling.home();
+    if (evidence.settings().mode() != Settings.Mode.SIDECAR
+        || known == null
+        || !known.provisional()
+        || home == null
+        || home.at(server.id()).isEmpty()) {
+      return null;
+    }
+    List<String> strangers =
+        evidence.servers().stream()
+            .filter(other -> home.at(other.id()).isEmpty() && isStranger(evidence.of(other)))
+            .map(Server::id)
+            .toList();
+    int lead = strangers.size() - home.ids().size();
+    return lead < 0
+        ? null
+        : Outcome.no(
+            lead > 0 ? Reason.FOREIGN_CLUSTER : Reason.AMBIGUOUS_CLUSTER,
+            "its CA does not vouch for %s; if this is the cluster to serve, run: joingate adopt --sidecar %s"
+                .formatted(String.join(", ", strangers), server.id()));
+  }
+
+  private static boolean isStranger(Observations seen) {
+    return Stream.<@Nullable Observation<?>>of(seen.apiserver(), seen.etcd())
+        .map(probe -> probe == null ? null : probe.fact().failure())
+        .anyMatch(
+            failure -> failure != null && failure.kind() == Failure.Kind.UNTRUSTED_CERTIFICATE);
+  }
+
   private static boolean allAsked(Evidence evidence) {
     return evidence.servers().stream()
         .allMatch(
@@ -76,9 +117,13 @@ final class Vouching {
   }
 
   private static Set<String> of(Server server, Evidence evidence) {
-    Observation<SidecarFact> poll = evidence.of(server).sidecar();
-    SidecarReport report = poll == null ? null : poll.fact().report();
+    SidecarReport report = report(server, evidence);
     return report == null ? Set.of() : report.authorities();
+  }
+
+  private static @Nullable SidecarReport report(Server server, Evidence evidence) {
+    Observation<SidecarFact> poll = evidence.of(server).sidecar();
+    return poll == null ? null : poll.fact().report();
   }
 
   private static Set<String> union(Stream<Set<String>> sets) {

@@ -34,6 +34,8 @@ final class Adviser {
   /** Control publishes ten times a second; a table this old is one that nobody is minding. */
   static final long STALE_AFTER = Duration.ofSeconds(2).toNanos();
 
+  static final Advice MALFORMED = Advice.avoid("malformed", "send LISTENER/SERVER and a newline");
+
   private static final Set<Reason> PLANNED =
       Set.of(Reason.DRAINED, Reason.REMOVED, Reason.APISERVER_SHUTTING_DOWN);
 
@@ -75,9 +77,17 @@ final class Adviser {
                   : "that names several servers");
     }
     return listeners.stream()
-        .map(one -> about(one, found.get(0)))
+        .map(one -> judge(one, found.get(0)))
         .max(Comparator.comparing(Advice::action))
         .orElseThrow();
+  }
+
+  /**
+   * The answer to a client that asked nothing. Its question may be lost on the way, and on a
+   * balancer it would have been about another server.
+   */
+  Advice unasked() {
+    return snapshot.settings().mode() == Settings.Mode.SIDECAR ? about(null, null) : MALFORMED;
   }
 
   /** The server that runs here: the one at the checks' own address, or else the only local one. */
@@ -118,7 +128,7 @@ final class Adviser {
     return ours ? thisMachine().stream().toList() : found;
   }
 
-  private Advice about(Listener listener, Server server) {
+  private Advice judge(Listener listener, Server server) {
     Verdict verdict = snapshot.verdict(listener, server);
     Pool pool = snapshot.table().pools().get(listener.name());
     boolean anyPrompt = pool != null && pool.routes().stream().anyMatch(Route::prompt);

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One question in HAProxy's agent protocol: {@code LISTENER/SERVER}, {@code LISTENER} for this
- * machine, or nothing for this machine on every listener. HAProxy adds no newline, so a pause ends
- * it too.
+ * machine, or nothing for a sidecar's server on every listener. HAProxy adds no newline, so a pause
+ * ends it too.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The connection is closed whatever happens.
 final class AgentExchange extends SimpleChannelInboundHandler<ByteBuf> {
@@ -80,8 +80,10 @@ final class AgentExchange extends SimpleChannelInboundHandler<ByteBuf> {
   private Advice advice() {
     Matcher parts = QUESTION.matcher(question.toString().lines().findFirst().orElse("").strip());
     if (question.length() > LONGEST || !parts.matches()) {
-      return Advice.avoid("malformed", "send LISTENER/SERVER and a newline");
+      return Adviser.MALFORMED;
     }
-    return adviser.get().about(parts.group(1), parts.group(2));
+    return parts.group(1) == null
+        ? adviser.get().unasked()
+        : adviser.get().about(parts.group(1), parts.group(2));
   }
 }

@@ -18,12 +18,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The simulated servers and their etcd clusters, as joingate's probes find them. */
 public final class World implements Probes {
+  /** What each running sidecar answers, unless its whole machine is silent. */
+  public final Map<Host, Supplier<SidecarFact>> sidecars = new HashMap<>();
+
   final FakeLoop loop;
   long asked;
   private final List<Host> hosts = new ArrayList<>();
@@ -141,17 +146,29 @@ public final class World implements Probes {
         SupervisorFact::failed);
   }
 
-  /** No host here runs a sidecar. */
   @Override
   public Probe<SidecarFact> sidecar(Target target) {
-    return new FakeProbe<>(
-        this,
-        Part.SUPERVISOR,
-        target,
-        () -> {},
-        (host, session, givingUp) ->
-            SidecarFact.failed(new Failure(Failure.Kind.REFUSED, "refused")),
-        SidecarFact::failed);
+    Host host = at(target.address().getAddress().getHostAddress());
+    Failure.Kind silent = Failure.Kind.SILENT;
+    return new Probe<>() {
+      @Override
+      public CompletableFuture<SidecarFact> ask() {
+        CompletableFuture<SidecarFact> result = new CompletableFuture<>();
+        if (host.faults.values().stream().filter(silent::equals).count() == Part.values().length) {
+          SidecarFact none = SidecarFact.failed(new Failure(silent, "simulated"));
+          loop.after(target.deadline().toNanos(), () -> result.complete(none));
+        } else {
+          SidecarFact refused = SidecarFact.failed(new Failure(Failure.Kind.REFUSED, "simulated"));
+          loop.after(
+              FakeLoop.nanos(1),
+              () -> result.complete(sidecars.getOrDefault(host, () -> refused).get()));
+        }
+        return result;
+      }
+
+      @Override
+      public void close() {}
+    };
   }
 
   String freshId() {

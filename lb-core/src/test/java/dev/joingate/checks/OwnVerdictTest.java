@@ -1,0 +1,113 @@
+package dev.joingate.checks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joingate.simulation.Cluster;
+import dev.joingate.simulation.Host;
+import dev.joingate.simulation.Scenario;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a sidecar tells a balancer that has no mind of its own. */
+class OwnVerdictTest extends Scenario {
+  private Sidecars sidecars;
+
+  @BeforeEach
+  void prepare(@TempDir Path disks) {
+    sidecars = new Sidecars(sim, disks);
+  }
+
+  @Test
+  void itFollowsItsServerThroughAJoin() {
+    Cluster home = world.cluster(a, b);
+    sidecars.start(c);
+    assertThat(sidecars.verdict(c)).startsWith("503");
+    assertSoon(c, "503 apiserver-unreachable");
+
+    home.addLearner(c);
+    assertSoon(c, "503 etcd-learner");
+
+    home.promote(c);
+    assertSoon(c, "200 ready");
+  }
+
+  @Test
+  void aloneItNoticesAResetOfAServerThatItHasSeenInItsCluster() {
+    world.cluster(a, b, c);
+    sidecars.start(c);
+    assertSoon(c, "200 ready");
+
+    world.reset(c);
+
+    assertSoon(c, "503 foreign-cluster");
+  }
+
+  @Test
+  void aNewStrayIsNoticedOnlyWithThePeersAddresses() {
+    world.cluster(a, b);
+    world.wipe(c);
+
+    sidecars.start(c);
+    assertSoon(c, "200 ready");
+
+    sidecars.stop(c);
+    sidecars.start(c, a, b, c);
+    assertSoon(c, "503 foreign-cluster");
+  }
+
+  @Test
+  void aStrayThatMadeItsOwnCaIsNeverAdmittedAndDisturbsNobody() {
+    world.cluster(a, b);
+    world.wipe(c);
+    sidecars.authorities.put(c, "another-ca");
+    sidecars.start(a, a, b, c);
+    sidecars.start(c, a, b, c);
+
+    sim.loop.atRest(() -> assertThat(sidecars.verdict(c)).startsWith("503"));
+
+    assertSoon(c, "503 foreign-cluster");
+    assertSoon(a, "200 ready");
+  }
+
+  @Test
+  void twoLoneServersWithTheirOwnCasWaitForAnOperator() {
+    world.wipe(a);
+    world.wipe(b);
+    sidecars.authorities.put(b, "another-ca");
+    sidecars.start(a, a, b, c);
+    assertSoon(a, "503 ambiguous-cluster");
+    assertThat(sidecars.get(a, "/check/api").body()).contains("adopt --sidecar " + a.address);
+
+    sim.finish(sidecars.control(a).adopt(a.address));
+
+    assertSoon(a, "200 ready");
+  }
+
+  @Test
+  void theFirstServerIsAdmittedBeforeItsPeersExist() {
+    world.wipe(a);
+    sidecars.start(a, a, b, c);
+
+    assertSoon(a, "200 ready");
+  }
+
+  @Test
+  void aLateServerIsUsedOnlyWhileNoOtherIsPrompt() {
+    Cluster home = world.cluster(a, b, c);
+    sidecars.start(a);
+    assertSoon(a, "200 ready");
+
+    a.delayMillis = 900;
+    assertSoon(a, "503 slow-probe");
+
+    home.electing = true;
+    assertSoon(a, "200 slow-probe");
+  }
+
+  private void assertSoon(Host host, String verdict) {
+    sim.run(3000);
+    assertThat(sidecars.verdict(host)).isEqualTo(verdict);
+  }
+}
