@@ -29,12 +29,15 @@ public final class AdminRoutes implements Function<Request, Reply> {
   @Override
   public Reply apply(Request request) {
     return switch (request.path()) {
+      case "/" -> StatusPage.file("status.html", "text/html");
+      case "/status.css" -> StatusPage.file("status.css", "text/css");
+      case "/status.js" -> StatusPage.file("status.js", "text/javascript");
       case "/v1/status" -> Reply.json(Json.PRETTY.toJson(daemon.status()));
       case "/metrics" ->
           new Reply(200, "text/plain; version=0.0.4; charset=utf-8", daemon.metrics());
       case "/livez" -> health(daemon.whyNotLive());
       case "/readyz" -> health(daemon.whyNotLive().or(daemon::whyNotReady));
-      default -> Reply.text(404, "not found; try /v1/status, /metrics, /livez or /readyz");
+      default -> Reply.text(404, "not found; try /, /v1/status, /metrics, /livez or /readyz");
     };
   }
 

@@ -15,11 +15,15 @@ public record Status(
     String time,
     String distribution,
     boolean serving,
+    Joining joining,
     @Nullable Cluster home,
     Map<String, ListenerStatus> listeners,
     List<ServerStatus> servers,
     List<String> warnings,
     List<Event> changes) {
+
+  /** Whether a new server could join now, and why. Agents and workers need only {@code serving}. */
+  public record Joining(boolean possible, String detail) {}
 
   /**
    * The home cluster.
@@ -81,6 +85,6 @@ public record Status(
 
   public Status withServers(List<ServerStatus> only) {
     return new Status(
-        version, time, distribution, serving, home, listeners, only, warnings, List.of());
+        version, time, distribution, serving, joining, home, listeners, only, warnings, List.of());
   }
 }

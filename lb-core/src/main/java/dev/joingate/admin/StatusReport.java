@@ -63,6 +63,7 @@ public final class StatusReport {
         text(snapshot.time()),
         snapshot.settings().distribution().id(),
         snapshot.isServing(),
+        Joinability.of(snapshot),
         home,
         listeners,
         snapshot.servers().stream().map(report::server).toList(),

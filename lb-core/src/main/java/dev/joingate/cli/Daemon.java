@@ -86,6 +86,7 @@ final class Daemon implements AutoCloseable {
 
   static Daemon start(ConfigSource source) {
     Settings settings = SettingsLoader.load(source);
+    Logs.useJson(settings.jsonLogs());
     Preflight.refuseLoops(settings);
     Proxy.obstacle()
         .ifPresent(

@@ -1,5 +1,6 @@
 package dev.joingate.cli;
 
+import com.google.gson.JsonObject;
 import dev.joingate.probes.Text;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -7,6 +8,9 @@ import java.io.StringWriter;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
@@ -16,6 +20,8 @@ import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.SimpleFormatter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 /**
  * Writes one safe line for each record, on a thread of its own. If the reader stalls, lines are
@@ -33,6 +39,8 @@ final class LogWriter extends Handler {
   private final AtomicLong dropped = new AtomicLong();
   private final SimpleFormatter messages = new SimpleFormatter();
 
+  private volatile boolean json;
+
   LogWriter(PrintStream out) {
     this.out = out;
     Thread thread = new Thread(this::work, "log");
@@ -40,9 +48,16 @@ final class LogWriter extends Handler {
     thread.start();
   }
 
+  /** From the next line on, one JSON object a line, with the caller's MDC as further fields. */
+  void useJson(boolean on) {
+    json = on;
+  }
+
   @Override
   public void publish(LogRecord entry) {
-    if (!queue.offer(() -> write(entry))) {
+    Map<String, String> fields =
+        json ? Objects.requireNonNullElse(MDC.getCopyOfContextMap(), Map.of()) : null;
+    if (!queue.offer(() -> write(entry, fields))) {
       dropped.incrementAndGet();
     }
   }
@@ -73,7 +88,8 @@ final class LogWriter extends Handler {
         if (lost > 0) {
           write(
               new LogRecord(
-                  Level.WARNING, lost + " log lines were dropped: the log was read too slowly"));
+                  Level.WARNING, lost + " log lines were dropped: the log was read too slowly"),
+              json ? Map.of() : null);
         }
       }
     } catch (InterruptedException e) {
@@ -81,15 +97,16 @@ final class LogWriter extends Handler {
     }
   }
 
-  private void write(LogRecord entry) {
+  /** With null fields, as text. */
+  private void write(LogRecord entry, @Nullable Map<String, String> fields) {
     int severity = entry.getLevel().intValue();
     String level =
         severity >= Level.SEVERE.intValue()
             ? "ERROR"
             : severity >= Level.WARNING.intValue() ? "WARN" : "INFO";
     String message = Text.printable(String.valueOf(messages.formatMessage(entry)), LONGEST);
-    StringBuilder text = new StringBuilder(TIME.format(entry.getInstant()));
-    text.append(' ').append(level).append(' ').append(message);
+    String time = TIME.format(entry.getInstant());
+    StringBuilder text = new StringBuilder();
     if (entry.getThrown() != null) {
       StringWriter trace = new StringWriter();
       entry.getThrown().printStackTrace(new PrintWriter(trace));
@@ -99,6 +116,18 @@ final class LogWriter extends Handler {
           .limit(40)
           .forEach(line -> text.append("\n    ").append(Text.printable(line)));
     }
-    out.println(text);
+    if (fields == null) {
+      out.println(time + " " + level + " " + message + text);
+      return;
+    }
+    JsonObject line = new JsonObject();
+    line.addProperty("time", time);
+    line.addProperty("level", level);
+    line.addProperty("message", message);
+    new TreeMap<>(fields).forEach((name, value) -> line.addProperty(name, Text.printable(value)));
+    if (!text.isEmpty()) {
+      line.addProperty("trace", text.toString().strip());
+    }
+    out.println(line);
   }
 }

@@ -24,6 +24,12 @@ final class Logs {
     install(Level.SEVERE);
   }
 
+  static synchronized void useJson(boolean json) {
+    if (writer != null) {
+      writer.useJson(json);
+    }
+  }
+
   static synchronized void flush() {
     if (writer != null) {
       writer.flush();

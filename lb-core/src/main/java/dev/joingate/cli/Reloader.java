@@ -10,6 +10,7 @@ import dev.joingate.probes.Text;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Proxy;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,6 +22,8 @@ final class Reloader implements AutoCloseable {
 
   private static final int POLLS_BETWEEN_LOOKS = 10;
 
+  final LongAdder applied = new LongAdder();
+  final LongAdder refused = new LongAdder();
   private final ConfigSource source;
   private final Control control;
   private final Proxy proxy;
@@ -99,9 +102,12 @@ final class Reloader implements AutoCloseable {
           "the new configuration was refused, and the old one is in force: "
               + Text.printable(String.valueOf(bad.getMessage()), 1500);
       LOG.error("{}", problem);
+      refused.increment();
       throw bad;
     }
     problem = null;
+    applied.increment();
+    Logs.useJson(settings.jsonLogs());
     if (!settings.files().equals(watch.files())) {
       watch = new FileWatch(settings.files());
     }

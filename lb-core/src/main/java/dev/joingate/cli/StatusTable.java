@@ -7,21 +7,32 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /** A {@link Status} for a terminal: the answer first, then the servers, then why some are out. */
 final class StatusTable {
+  private static final int RECENT = 10;
+
   private final Status status;
   private final List<String> lines = new ArrayList<>();
 
   private StatusTable(Status status, boolean daemon) {
     this.status = status;
     lines.add(headline());
-    Status.Cluster home = status.home();
-    if (home != null) {
-      lines.add(Text.printable(cluster(home)));
-    }
+    Status.Joining joining = status.joining();
+    lines.add(
+        Text.printable(
+            joining.possible()
+                ? "A server can join."
+                : "No server can join now: " + joining.detail() + "."));
     section(servers(daemon));
     section(reasons());
+    Status.Cluster home = status.home();
+    if (home != null) {
+      section(List.of(Text.printable(cluster(home))));
+      lines.addAll(members(home));
+    }
+    section(changes());
     section(status.warnings().stream().map(w -> "Warning: " + Text.printable(w, 1000)).toList());
   }
 
@@ -86,14 +97,49 @@ final class StatusTable {
   }
 
   private List<String> reasons() {
-    return status.servers().stream()
-        .flatMap(
-            server ->
-                server.listeners().values().stream()
-                    .filter(one -> !one.state().equals("admitted"))
-                    .map(one -> Text.printable(server.label() + ": " + one.detail(), 1000)))
-        .distinct()
-        .toList();
+    List<String> reasons = new ArrayList<>();
+    for (Status.ServerStatus server : status.servers()) {
+      Stream.concat(
+              server.listeners().values().stream()
+                  .filter(one -> !one.state().equals("admitted"))
+                  .map(Status.Standing::detail),
+              server.checks().values().stream()
+                  .filter(one -> !one.passed() && !one.reason().equals("probing"))
+                  .map(Status.CheckStatus::detail))
+          .distinct()
+          .forEach(detail -> reasons.add(Text.printable(server.label() + ": " + detail, 1000)));
+    }
+    return reasons;
+  }
+
+  private static List<String> members(Status.Cluster home) {
+    Columns table = new Columns();
+    table.add(List.of("MEMBER", "NAME", "ROLE", "ANSWERS AT"));
+    for (Status.Member member : home.members()) {
+      String role =
+          member.id().equals(home.leader()) ? "leader" : member.learner() ? "learner" : "voter";
+      table.add(
+          List.of(
+              member.id(),
+              member.name().isEmpty() ? "-" : member.name(),
+              role,
+              member.server().isEmpty() ? "nowhere" : member.server()));
+    }
+    return table.lines();
+  }
+
+  private List<String> changes() {
+    List<Status.Event> all = status.changes();
+    Columns table = new Columns();
+    table.add(List.of("AGO", "SERVER", "LISTENER", "CHANGE", "REASON"));
+    for (Status.Event event : all.subList(Math.max(0, all.size() - RECENT), all.size())) {
+      String move =
+          event.from().equals(event.to())
+              ? "still " + event.to()
+              : event.from() + " -> " + event.to();
+      table.add(List.of(age(event.time()), event.server(), event.listener(), move, event.reason()));
+    }
+    return all.isEmpty() ? List.of() : table.lines();
   }
 
   private String age(String since) {

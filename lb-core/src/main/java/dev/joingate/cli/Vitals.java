@@ -10,6 +10,7 @@ import dev.joingate.monitor.Loop;
 import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.proxy.Proxy;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,7 @@ final class Vitals implements AdminRoutes.View {
   private final Reloader reloader;
   private final StateFile stateFile;
   private final List<String> warnings = new CopyOnWriteArrayList<>();
+  private final Instant startedAt = Instant.now();
   private volatile long relayTurnedAt;
   private volatile boolean stopping;
   private @Nullable Metrics metrics;
@@ -68,8 +70,17 @@ final class Vitals implements AdminRoutes.View {
     // Loaded at the first scrape, so that it costs nothing at the start.
     if (metrics == null) {
       metrics = new Metrics();
+      control.showTo(metrics::observe);
     }
-    return metrics.scrape(control.snapshot(), proxy::traffic);
+    Metrics.Self self =
+        new Metrics.Self(
+            startedAt,
+            whyNotLive().or(this::whyNotReady).isEmpty(),
+            reloader.applied.sum(),
+            reloader.refused.sum(),
+            reloader.problem().isEmpty(),
+            reloader.prober().credentials());
+    return metrics.scrape(control.snapshot(), proxy, self);
   }
 
   @Override

@@ -31,6 +31,7 @@ public record Settings(
     Relaying relaying,
     Mode mode,
     Checking checks,
+    boolean jsonLogs,
     List<Path> files,
     Map<String, Origin> origins) {
   public Settings {
@@ -72,6 +73,7 @@ public record Settings(
         relaying,
         mode,
         checks,
+        jsonLogs,
         files,
         origins);
   }

@@ -100,6 +100,7 @@ final class SettingsReader {
         relaying,
         mode,
         checks,
+        Values.choice(root.get("log").get("format"), "text", "json").equals("json"),
         files,
         origins);
   }

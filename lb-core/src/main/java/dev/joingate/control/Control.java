@@ -59,6 +59,7 @@ public final class Control {
   private boolean decisionDue;
   private boolean stopped;
   private volatile Snapshot snapshot;
+  private volatile Consumer<Snapshot> observer = published -> {};
 
   /**
    * What a reload replaces.
@@ -97,6 +98,11 @@ public final class Control {
 
   public Snapshot snapshot() {
     return snapshot;
+  }
+
+  /** Shows every later snapshot to the observer, on the loop's thread. It must not block. */
+  public void showTo(Consumer<Snapshot> next) {
+    observer = next;
   }
 
   /** Probes a server ahead of its tick. However often it is called, one task is queued. */
@@ -317,6 +323,7 @@ public final class Control {
     snapshot =
         new Snapshot(evidence, next, table, time, journal.since(), journal.changes(), settled);
     saver.offer(saved(), evidence.now());
+    observer.accept(snapshot);
   }
 
   private Saved saved() {

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import org.slf4j.event.Level;
 
 /** Logs each change once, and remembers the recent ones. The loop's thread owns it. */
@@ -92,6 +93,20 @@ final class Journal {
     boolean worse = change.from().usable() && change.to() == State.OUT;
     boolean alien =
         change.reason() == Reason.FOREIGN_CLUSTER || change.reason() == Reason.AMBIGUOUS_CLUSTER;
+    MDC.setContextMap(
+        Map.of(
+            "server",
+            change.server().id(),
+            "name",
+            change.server().name(),
+            "listener",
+            change.listener(),
+            "from",
+            change.from().id(),
+            "to",
+            change.to().id(),
+            "reason",
+            change.reason().id()));
     LOG.atLevel(worse || alien ? Level.WARN : Level.INFO)
         .log(
             "{} {}: {}: {} ({})",
@@ -102,5 +117,6 @@ final class Journal {
                 : change.from().id() + " -> " + change.to().id(),
             change.reason().id(),
             change.detail());
+    MDC.clear();
   }
 }

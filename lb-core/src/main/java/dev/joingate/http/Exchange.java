@@ -55,6 +55,7 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
         .set("Content-Type", reply.contentType())
         .setInt("Content-Length", response.content().readableBytes())
         .set("Cache-Control", "no-store")
+        .set("Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'")
         .set("X-Content-Type-Options", "nosniff");
     if (reply.status() == 405) {
       response.headers().set("Allow", "GET, HEAD, OPTIONS");

@@ -1,123 +1,215 @@
 package dev.joingate.metrics;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.joingate.admin.Version;
 import dev.joingate.admission.State;
+import dev.joingate.admission.Verdict;
 import dev.joingate.config.Listener;
+import dev.joingate.control.Quorum;
 import dev.joingate.control.Snapshot;
 import dev.joingate.discovery.Server;
+import dev.joingate.probes.credentials.CredentialState;
+import dev.joingate.proxy.Proxy;
 import dev.joingate.proxy.Refusal;
 import dev.joingate.proxy.Traffic;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.time.Instant;
 
 /**
  * Reads the current values into the registry when it is scraped, so the relay pays nothing for
- * metrics and a series goes with the thing that it describes.
+ * metrics and a series goes with the thing that it describes. {@code docs/monitoring.md} lists
+ * them.
  */
 public final class Metrics {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final Map<List<String>, Series> series = new HashMap<>();
+  private final Readings out = new Readings(registry);
+  private final ProbeTimes probeTimes = new ProbeTimes();
 
-  private static final class Series {
-    double value;
-    boolean current;
-    @Nullable Meter meter;
+  /** What only the daemon's wiring knows. */
+  public record Self(
+      Instant startedAt,
+      boolean ready,
+      long reloads,
+      long refusedReloads,
+      boolean lastReloadTook,
+      CredentialState credentials) {}
+
+  /** Called by the control thread with every snapshot. */
+  public void observe(Snapshot snapshot) {
+    probeTimes.observe(snapshot);
   }
 
-  public synchronized String scrape(Snapshot snapshot, Function<String, Traffic> traffic) {
-    series.values().forEach(one -> one.current = false);
-    for (Listener listener : snapshot.settings().listeners()) {
-      Traffic counters = traffic.apply(listener.name());
-      listener(listener.name(), counters);
-      snapshot.servers().forEach(server -> server(snapshot, listener, server, counters));
-    }
-    series.values().stream()
-        .filter(one -> !one.current)
-        .forEach(one -> registry.remove(requireNonNull(one.meter)));
-    series.values().removeIf(one -> !one.current);
+  public synchronized String scrape(Snapshot snapshot, Proxy proxy, Self self) {
+    out.take(
+        () -> {
+          self(self);
+          Quorum.of(snapshot).ifPresent(this::cluster);
+          snapshot.servers().forEach(server -> server(snapshot, server));
+          snapshot.settings().listeners().forEach(listener -> verdicts(snapshot, listener));
+          snapshot
+              .settings()
+              .bound()
+              .forEach(listener -> traffic(snapshot, listener.name(), proxy));
+          probeTimes.read(out, snapshot);
+        });
     return registry.scrape();
   }
 
-  private void listener(String name, Traffic traffic) {
+  private void self(Self self) {
+    out.flag("build.info", "The version", true, "version", Version.NUMBER);
+    out.gauge("start.time.seconds", "When the process started", self.startedAt().getEpochSecond());
+    out.flag("ready", "Whether /readyz passes", self.ready());
+    String reloads = "Reloads of the configuration";
+    out.counter("reloads", reloads, self.reloads(), "result", "applied");
+    out.counter("reloads", reloads, self.refusedReloads(), "result", "refused");
+    out.flag(
+        "last.reload.successful", "Whether the last reload was applied", self.lastReloadTook());
+    for (CredentialState.Expiry expiry : self.credentials().expiries()) {
+      out.gauge(
+          "certificate.expiry.timestamp.seconds",
+          "When one of joingate's certificates or CAs expires",
+          expiry.notAfter().getEpochSecond(),
+          "certificate",
+          expiry.name());
+    }
+  }
+
+  private void cluster(Quorum quorum) {
+    int voters = quorum.home().voters().size();
+    out.gauge("etcd.voters", "Voting members of the home cluster", voters);
+    out.gauge(
+        "etcd.learners", "Learners in the home cluster", quorum.home().members().size() - voters);
+    out.gauge("etcd.healthy.voters", "Voters that answer with quorum", quorum.healthy().size());
+    out.gauge(
+        "etcd.spare.failures",
+        "How many more voters may fail; negative with no quorum in sight",
+        quorum.spareFailures());
+  }
+
+  private void server(Snapshot snapshot, Server server) {
+    out.flag("server.info", "A server's name", true, "server", server.id(), "name", server.name());
+    snapshot
+        .admission()
+        .checks(server.id())
+        .forEach(
+            (check, outcome) ->
+                out.flag(
+                    "check.passed",
+                    "Whether the server passes the check",
+                    outcome.passed(),
+                    "server",
+                    server.id(),
+                    "check",
+                    check.id()));
+  }
+
+  private void verdicts(Snapshot snapshot, Listener listener) {
+    String name = listener.name();
+    int usable = 0;
+    for (Server server : snapshot.servers()) {
+      Verdict verdict = snapshot.verdict(listener, server);
+      usable += verdict.state().usable() ? 1 : 0;
+      out.flag(
+          "server.admitted",
+          "Whether the server is admitted to the listener",
+          verdict.state() == State.ADMITTED,
+          "listener",
+          name,
+          "server",
+          server.id());
+      out.flag(
+          "server.state",
+          "The server's state on the listener, and the reason",
+          true,
+          "listener",
+          name,
+          "server",
+          server.id(),
+          "state",
+          verdict.state().id(),
+          "reason",
+          verdict.reason().id());
+    }
+    out.gauge("usable.servers", "Servers that are admitted or late", usable, "listener", name);
+  }
+
+  private void traffic(Snapshot snapshot, String listener, Proxy proxy) {
+    Traffic traffic = proxy.traffic(listener);
+    out.gauge("clients", "Client connections open now, on all listeners", proxy.connections());
+    out.gauge(
+        "clients.limit",
+        "The most that the settings and the descriptor limit allow",
+        proxy.capacity());
+    out.gauge("buffered.bytes", "Bytes held for slow readers", proxy.buffered());
     for (Refusal cause : Refusal.values()) {
-      counter(
+      out.counter(
           "refusals",
           "Clients closed without being served",
           traffic.refusals(cause),
           "listener",
-          name,
+          listener,
           "cause",
           cause.id());
     }
-    counter(
+    out.counter(
         "replays",
         "Clients moved to another server after one failed",
         traffic.replays(),
         "listener",
-        name);
-    counter(
+        listener);
+    out.counter(
         "hedges",
         "Clients offered to a second server after one was slow",
         traffic.hedges(),
         "listener",
-        name);
-    counter(
+        listener);
+    out.counter(
         "self.routes.avoided",
         "Clients kept from their own server",
         traffic.selfRoutesAvoided(),
         "listener",
-        name);
-  }
-
-  private void server(Snapshot snapshot, Listener listener, Server server, Traffic traffic) {
-    String[] tags = {"listener", listener.name(), "server", server.id()};
-    boolean admitted = snapshot.verdict(listener, server).state() == State.ADMITTED;
-    gauge(
-        "server.admitted",
-        "Whether the server is admitted to the listener",
-        admitted ? 1 : 0,
-        tags);
-    gauge("open.connections", "Connections open now", traffic.open(server.id()), tags);
-  }
-
-  private void gauge(String name, String help, double value, String... tags) {
-    Series one = update(name, value, tags);
-    if (one.meter == null) {
-      one.meter =
-          Gauge.builder("joingate." + name, one, s -> s.value)
-              .description(help)
-              .tags(tags)
-              .register(registry);
+        listener);
+    for (Server server : snapshot.servers()) {
+      String id = server.id();
+      Traffic.Tally tally = traffic.tally(id);
+      out.gauge(
+          "open.connections",
+          "Connections to the server now",
+          traffic.open(id),
+          "listener",
+          listener,
+          "server",
+          id);
+      out.counter(
+          "connections",
+          "Connections that the server has taken",
+          tally.served(),
+          "listener",
+          listener,
+          "server",
+          id);
+      String bytes = "Bytes relayed";
+      out.counter(
+          "relayed.bytes",
+          bytes,
+          tally.bytesToServer(),
+          "listener",
+          listener,
+          "server",
+          id,
+          "direction",
+          "to-server");
+      out.counter(
+          "relayed.bytes",
+          bytes,
+          tally.bytesToClient(),
+          "listener",
+          listener,
+          "server",
+          id,
+          "direction",
+          "to-client");
     }
-  }
-
-  private void counter(String name, String help, long value, String... tags) {
-    Series one = update(name, (double) value, tags);
-    if (one.meter == null) {
-      one.meter =
-          FunctionCounter.builder("joingate." + name, one, s -> s.value)
-              .description(help)
-              .tags(tags)
-              .register(registry);
-    }
-  }
-
-  private Series update(String name, double value, String... tags) {
-    List<String> key = Stream.concat(Stream.of(name), Stream.of(tags)).toList();
-    Series one = series.computeIfAbsent(key, absent -> new Series());
-    one.value = value;
-    one.current = true;
-    return one;
   }
 }

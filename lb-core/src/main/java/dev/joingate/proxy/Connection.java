@@ -8,11 +8,15 @@ import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /**
  * One client from accept to close: its PROXY header if one is due, then a {@link Dial}, then a
@@ -181,15 +185,19 @@ final class Connection {
   }
 
   private void log(String cause) {
+    Map<String, String> fields = new LinkedHashMap<>();
+    fields.put("listener", traffic.listener);
+    fields.put("client", Addresses.text(peer));
+    fields.put("server", relay == null ? "-" : relay.server.serverId);
+    fields.put("to_server", Long.toString(relay == null ? 0 : relay.toServer.bytes()));
+    fields.put("to_client", Long.toString(relay == null ? 0 : relay.toClient.bytes()));
+    fields.put(
+        "duration_ms", Long.toString(TimeUnit.NANOSECONDS.toMillis(worker.gate.now() - arrivedAt)));
+    fields.put("cause", cause);
+    MDC.setContextMap(fields);
     LOG.info(
-        "connection listener={} client={} server={} to_server={} to_client={} duration_ms={}"
-            + " cause={}",
-        traffic.listener,
-        Addresses.text(peer),
-        relay == null ? "-" : relay.server.serverId,
-        relay == null ? 0 : relay.toServer.bytes(),
-        relay == null ? 0 : relay.toClient.bytes(),
-        TimeUnit.NANOSECONDS.toMillis(worker.gate.now() - arrivedAt),
-        cause);
+        "connection {}",
+        fields.entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")));
+    MDC.clear();
   }
 }

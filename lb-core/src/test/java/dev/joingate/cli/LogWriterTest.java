@@ -2,7 +2,10 @@ package dev.joingate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +19,23 @@ import java.util.logging.LogRecord;
 import org.junit.jupiter.api.Test;
 
 final class LogWriterTest {
+  @Test
+  void asJsonALineIsOneObjectWithTheCallersFields() {
+    ByteArrayOutputStream written = new ByteArrayOutputStream();
+    LogWriter json = new LogWriter(new PrintStream(written, true, UTF_8));
+    json.useJson(true);
+
+    try (var field = org.slf4j.MDC.putCloseable("reason", "etcd-learner")) {
+      json.publish(new LogRecord(Level.WARNING, "\"quoted\"\n{forged}"));
+    }
+
+    await().until(() -> written.toString(UTF_8).endsWith("\n"));
+    JsonObject line = JsonParser.parseString(written.toString(UTF_8)).getAsJsonObject();
+    assertThat(line.keySet()).containsExactly("time", "level", "message", "reason");
+    assertThat(line.get("message").getAsString()).isEqualTo("\"quoted\" {forged}");
+    assertThat(line.get("reason").getAsString()).isEqualTo("etcd-learner");
+  }
+
   private final ByteArrayOutputStream written = new ByteArrayOutputStream();
 
   @Test

@@ -2,6 +2,7 @@ package dev.joingate.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joingate.probes.testing.LogCapture;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.util.ResourceLeakDetector;
 import java.util.UUID;
@@ -16,21 +17,21 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class LeakCheck implements BeforeAllCallback, AfterAllCallback {
   private static final String CANARY = "leaked on purpose ";
 
-  private Logged reports;
+  private LogCapture reports;
 
   @Override
   public void beforeAll(ExtensionContext context) {
     ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.PARANOID);
-    reports = new Logged(ResourceLeakDetector.class.getName());
+    reports = new LogCapture(ResourceLeakDetector.class.getName());
   }
 
   @Override
   public void afterAll(ExtensionContext context) {
-    try (Logged logged = reports) {
+    try (LogCapture logged = reports) {
       // The first canary may be reported ahead of a leak from the same collection.
       awaitCanary();
       awaitCanary();
-      assertThat(logged.lines)
+      assertThat(logged.lines())
           .filteredOn(line -> !line.contains(CANARY) && line.contains("dev.joingate.proxy"))
           .as("leaks")
           .isEmpty();
@@ -44,7 +45,7 @@ final class LeakCheck implements BeforeAllCallback, AfterAllCallback {
         () -> {
           System.gc();
           PooledByteBufAllocator.DEFAULT.directBuffer(1).release();
-          return reports.lines.stream().anyMatch(line -> line.contains(hint));
+          return reports.lines().stream().anyMatch(line -> line.contains(hint));
         });
   }
 }

@@ -109,7 +109,7 @@ class ProxyProtocolTest {
   void aBareTcpCheckIsNoFault() throws Exception {
     rig.connectFrom(BALANCER).halfClose().expectEnd();
 
-    assertThat(rig.log.lines).noneMatch(line -> line.startsWith("WARNING"));
+    assertThat(rig.log.lines()).noneMatch(line -> line.startsWith("WARNING"));
   }
 
   @Test

@@ -253,7 +253,7 @@ class RelayTest {
     backend.accept().close();
     rig.awaitClients(0);
 
-    assertThat(rig.log.lines)
+    assertThat(rig.log.lines())
         .containsExactly(
             "INFO connection listener=api client=127.0.0.7:"
                 + client.socket.getLocalPort()

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.joingate.config.Listener;
 import dev.joingate.config.Network;
 import dev.joingate.config.Settings;
+import dev.joingate.probes.testing.LogCapture;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,7 +33,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
   final InetAddress host;
   Proxy proxy;
   InetSocketAddress front;
-  Logged log;
+  LogCapture log;
   private final List<AutoCloseable> resources = new ArrayList<>();
   private final List<Backend> backends = new ArrayList<>();
 
@@ -71,13 +72,13 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext context) throws Exception {
-    log = new Logged("dev.joingate.proxy");
+    log = new LogCapture("dev.joingate.proxy");
     start(Long.MAX_VALUE);
   }
 
   @Override
   public void afterEach(ExtensionContext context) throws Exception {
-    try (Logged logged = log;
+    try (LogCapture logged = log;
         Proxy relay = proxy) {
       for (AutoCloseable resource : resources) {
         resource.close();
@@ -85,7 +86,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
       until(() -> relay.connections() == 0);
       assertThat(relay.buffered()).isZero();
       assertThat(backends).allMatch(backend -> backend.open() == 0);
-      assertThat(logged.lines).noneMatch(line -> line.startsWith("SEVERE"));
+      assertThat(logged.lines()).noneMatch(line -> line.startsWith("SEVERE"));
     }
   }
 
@@ -162,7 +163,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   void awaitLogged(String text) {
-    until(() -> log.lines.stream().anyMatch(line -> line.contains(text)));
+    until(() -> log.lines().stream().anyMatch(line -> line.contains(text)));
   }
 
   <T extends AutoCloseable> T closeLater(T resource) {

@@ -80,7 +80,7 @@ class WaitingTest {
     }
 
     assertThat(rig.traffic().refusals(Refusal.NO_SERVER)).isEqualTo(5);
-    assertThat(rig.log.lines).filteredOn(line -> line.startsWith("WARNING")).hasSize(1);
+    assertThat(rig.log.lines()).filteredOn(line -> line.startsWith("WARNING")).hasSize(1);
   }
 
   @Test

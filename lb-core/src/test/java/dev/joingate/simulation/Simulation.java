@@ -13,6 +13,7 @@ import dev.joingate.control.Saver;
 import dev.joingate.control.Snapshot;
 import dev.joingate.control.StateFile;
 import dev.joingate.discovery.Resolver;
+import dev.joingate.probes.testing.LogCapture;
 import dev.joingate.routing.Choice;
 import dev.joingate.routing.Picker;
 import java.nio.file.Path;
@@ -38,7 +39,7 @@ public final class Simulation implements AutoCloseable {
   public final World world = new World(loop);
   public final FakeDns dns = new FakeDns();
   public final FakeConnections connections = new FakeConnections();
-  public final LogLines log = new LogLines();
+  public final LogCapture log = new LogCapture();
 
   /** The fingerprints of the CAs in use. */
   public Set<String> authorities = Set.of("first-ca");
