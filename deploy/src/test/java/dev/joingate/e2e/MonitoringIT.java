@@ -51,7 +51,6 @@ class MonitoringIT {
       browser.awaitText("#serving", "Serving", "api: 2 admitted", "registration: 2 admitted");
       browser.awaitText("#joinable", "A server can join");
 
-      plane.addLearner(joiner);
       plane.startLearner(joiner);
       browser.awaitText(row(joiner), "discovered", "out", "etcd learner", "not yet promoted");
       browser.awaitText("#joinable", "No server can join now", "still joining");
