@@ -12,6 +12,10 @@
   <artifactId>deploy</artifactId>
   <description>The distribution, and the tests that run it against a real control plane</description>
 
+  <properties>
+    <packages.built>false</packages.built>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.joingate</groupId>
@@ -28,6 +32,32 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
       <scope>test</scope>
+    </dependency>
+    <!-- The exclusions keep these from choosing the version of a library that is shipped. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.packager</groupId>
+      <artifactId>packager-rpm</artifactId>
+      <version>0.21.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>com.google.guava</groupId><artifactId>guava</artifactId></exclusion>
+        <exclusion><groupId>org.bouncycastle</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>org.jetbrains</groupId><artifactId>annotations</artifactId></exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -59,6 +89,15 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/native/*riscv*</exclude>
                     <exclude>module-info.class</exclude>
+                    <!-- Sources, and messages of Google's other APIs, that come with gRPC. -->
+                    <exclude>**/*.proto</exclude>
+                    <exclude>com/google/apps/**</exclude>
+                    <exclude>com/google/cloud/**</exclude>
+                    <exclude>com/google/geo/**</exclude>
+                    <exclude>com/google/logging/**</exclude>
+                    <exclude>com/google/longrunning/**</exclude>
+                    <exclude>com/google/shopping/**</exclude>
+                    <exclude>com/google/type/**</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -85,9 +124,20 @@
             <goals><goal>run</goal></goals>
             <configuration>
               <target>
-                <copy todir="${project.build.directory}/joingate">
+                <!-- An earlier build's runtime and packages would not match this jar. -->
+                <delete includeemptydirs="true">
+                  <fileset dir="${project.build.directory}"
+                           includes="joingate/runtime/** joingate/share/** joingate/lib/*.jsa joingate?${project.version}*"/>
+                </delete>
+                <copy todir="${project.build.directory}/joingate" overwrite="true">
                   <fileset dir="${project.basedir}/src/dist"/>
                 </copy>
+                <!-- Netty would unpack these into /tmp, which may be read-only or noexec. -->
+                <unzip src="${project.build.directory}/joingate/lib/joingate.jar"
+                       dest="${project.build.directory}/joingate/lib/native">
+                  <patternset includes="META-INF/native/*.so"/>
+                  <mapper type="flatten"/>
+                </unzip>
                 <chmod file="${project.build.directory}/joingate/bin/joingate" perm="755"/>
                 <!-- For the scripts that run the fixture outside Maven. -->
                 <pathconvert property="fixture" refid="maven.test.classpath"/>
@@ -102,6 +152,16 @@
         <configuration>
           <!-- The optimising compiler stays on: these tests make keys and TLS handshakes. -->
           <argLine>-XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <joingate.module>${project.basedir}</joingate.module>
+            <joingate.version>${project.version}</joingate.version>
+            <joingate.packages>${packages.built}</joingate.packages>
+          </systemPropertyVariables>
+          <!-- Each of these would make Testcontainers pull an image. -->
+          <environmentVariables>
+            <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
+            <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
+          </environmentVariables>
         </configuration>
         <executions>
           <execution>
@@ -114,4 +174,85 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The runtime and the packages. With -Dquick the launcher uses the machine's Java. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <os><name>Linux</name></os>
+        <property><name>!quick</name></property>
+      </activation>
+      <properties>
+        <packages.built>true</packages.built>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>packages</id>
+                <phase>package</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <target>
+                    <java classname="dev.joingate.packaging.Packager" classpathref="maven.test.classpath"
+                          jvm="${java.home}/bin/java" fork="true" failonerror="true" logError="true">
+                      <jvmarg line="-XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"/>
+                      <sysproperty key="sun.misc.unsafe.memory.access" value="allow"/>
+                      <arg file="${project.basedir}"/>
+                      <arg value="${project.version}"/>
+                    </java>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- For .ci/run: the image's test gets a dockerd of its own, and may not be skipped. -->
+    <profile>
+      <id>private-docker</id>
+      <activation>
+        <property><name>private-docker</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default</id>
+                <configuration>
+                  <excludes>
+                    <exclude>**/PackagesIT.java</exclude>
+                    <exclude>**/*$*</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <!-- It has no network, so it comes after the tests that install etcd and Kubernetes. -->
+              <execution>
+                <id>private-docker</id>
+                <goals><goal>integration-test</goal></goals>
+                <configuration>
+                  <test>PackagesIT</test>
+                  <failIfNoSpecifiedTests>true</failIfNoSpecifiedTests>
+                  <jvm>${maven.multiModuleProjectDirectory}/.ci/bin/java</jvm>
+                  <environmentVariables>
+                    <REAL_JAVA>${java.home}/bin/java</REAL_JAVA>
+                  </environmentVariables>
+                  <systemPropertyVariables>
+                    <joingate.docker.required>true</joingate.docker.required>
+                    <joingate.packages>true</joingate.packages>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

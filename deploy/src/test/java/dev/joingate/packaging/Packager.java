@@ -1,0 +1,50 @@
+package dev.joingate.packaging;
+
+import dev.joingate.fixture.programs.Folders;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
+/** Completes the distribution that Maven has begun, and packs it in each format. */
+public final class Packager {
+  private Packager() {}
+
+  /** Takes the module's folder and the version. */
+  public static void main(String[] arguments) throws Exception {
+    Build build = new Build(Path.of(arguments[0]), arguments[1]);
+    Folders.delete(build.scratch(""));
+    Files.createDirectories(build.scratch(""));
+    // The class-data archive records the jar's time, and every format keeps whole seconds.
+    Files.setLastModifiedTime(build.dist("lib/joingate.jar"), Tree.TIME);
+
+    Future<Path> shared = begin(() -> SharedFiles.write(build));
+    JavaRuntime.link(build);
+    Future<SystemLibraries> found = begin(() -> SystemLibraries.neededBy(build.dist("runtime")));
+    Path classes = Rehearsal.listClasses(build);
+    SystemLibraries libraries = found.get();
+    Files.writeString(shared.get().resolve("doc/joingate/requirements.txt"), libraries.describe());
+
+    Future<Path> image = begin(() -> Image.write(build, libraries, classes));
+    ClassArchive.forLauncher(build, classes);
+    Tree installed = Trees.installed(build);
+    Future<Path> deb = begin(() -> Deb.write(build, installed, libraries));
+    Future<Path> rpm = begin(() -> Rpm.write(build, installed, libraries));
+    Trees.unpacked(build).writeTarGz(build.tarball());
+    for (Path file : List.of(build.tarball(), deb.get(), rpm.get(), image.get())) {
+      System.out.printf("%s (%d MiB)%n", file.getFileName(), Files.size(file) >> 20);
+    }
+    System.out.print(libraries.describe());
+    Folders.delete(build.scratch(""));
+  }
+
+  static <T> Future<T> begin(Callable<T> step) {
+    FutureTask<T> task = new FutureTask<>(step);
+    Thread thread = new Thread(task);
+    thread.setDaemon(true);
+    thread.start();
+    return task;
+  }
+}

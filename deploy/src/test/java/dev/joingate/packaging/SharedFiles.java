@@ -1,0 +1,68 @@
+package dev.joingate.packaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+
+/** Fills the distribution's share folder, which is laid out as /usr/share is. */
+final class SharedFiles {
+  /** The module's other folders are for users: units, recipes, manifests, dashboards. */
+  private static final Set<String> NOT_SHIPPED = Set.of("src", "target");
+
+  private SharedFiles() {}
+
+  static Path write(Build build) throws IOException, ReflectiveOperationException {
+    Path share = build.dist("share");
+    CommandLine commands = CommandModel.load();
+    try (OutputStream out = Tree.gzip(place(share, "man/man1/joingate.1.gz"))) {
+      out.write(ManPage.of(commands.getCommandSpec(), build.version()).getBytes(UTF_8));
+    }
+    Files.writeString(
+        place(share, "bash-completion/completions/joingate"),
+        AutoComplete.bash("joingate", commands));
+    // Debian's zsh reads the one folder, and the others' the other.
+    for (String folder : List.of("vendor-completions", "site-functions")) {
+      Files.writeString(
+          place(share, "zsh/" + folder + "/_joingate"),
+          ZshCompletion.of(commands.getCommandSpec()));
+    }
+
+    Path checkout = build.module().getParent();
+    Tree copies =
+        new Tree()
+            .copy("doc/joingate/README.md", checkout.resolve("README.md"))
+            .copy("doc/joingate/docs", checkout.resolve("docs"))
+            .copy(
+                "doc/joingate/reference.conf",
+                checkout.resolve("lb-core/src/main/resources/reference.conf"));
+    try (Stream<Path> children = Files.list(build.module())) {
+      for (Path folder : children.filter(Files::isDirectory).toList()) {
+        String name = folder.getFileName().toString();
+        if (!NOT_SHIPPED.contains(name) && !name.startsWith(".")) {
+          copies.copy("joingate/" + name, folder);
+        }
+      }
+    }
+    for (Map.Entry<String, Tree.Entry> each : copies.entries.entrySet()) {
+      if (each.getValue() instanceof Tree.Content content) {
+        Files.copy(content.source(), place(share, each.getKey()));
+      }
+    }
+    return share;
+  }
+
+  private static Path place(Path share, String name) throws IOException {
+    Path file = share.resolve(name);
+    Files.createDirectories(file.getParent());
+    return file;
+  }
+}
