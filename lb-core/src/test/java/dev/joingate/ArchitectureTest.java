@@ -26,6 +26,7 @@ class ArchitectureTest {
           "checks",
           "metrics",
           "members",
+          "doctor",
           "cli");
 
   private static final JavaClasses SOURCE =
@@ -56,7 +57,7 @@ class ArchitectureTest {
   void policyHasNoInputOutputOrClock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("admission", "members", "routing")))
+        .resideInAnyPackage(packages(List.of("admission", "doctor", "members", "routing")))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.io..", "java.nio..", "io.netty..", "org.slf4j..")

@@ -14,6 +14,7 @@ final class Commands {
     ALL.put("validate", ValidateCommand::new);
     ALL.put("check", CheckCommand::new);
     ALL.put("wait", WaitCommand::new);
+    ALL.put("doctor", DoctorCommand::new);
     ALL.put("status", StatusCommand::new);
     ALL.put("drain", DrainCommand::new);
     ALL.put("undrain", UndrainCommand::new);

@@ -1,0 +1,31 @@
+# Lets `joingate doctor` make its findings about Nodes. Routing needs none of this.
+# The subject is the common name in joingate's client certificate; change it if yours differs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: joingate-doctor
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
+  # Shows whether a cloud controller runs. Read only when no Node has a providerID.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames:
+      - cloud-controller-manager
+      - k3s-cloud-controller-manager
+      - rke2-cloud-controller-manager
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: joingate-doctor
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: joingate-doctor
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: User
+    name: joingate

@@ -1,0 +1,104 @@
+package dev.joingate.cli;
+
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigValueFactory;
+import dev.joingate.config.Machine;
+import dev.joingate.config.Settings;
+import dev.joingate.control.Declined;
+import dev.joingate.doctor.Diagnosis;
+import dev.joingate.doctor.Step;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "doctor",
+    description = {
+      "Say what is wrong, or why a server cannot join, and how to fix it. It only reads, and needs"
+          + " no daemon.",
+      "Exits 0 if it finds nothing or, with --joining, no error."
+    })
+final class DoctorCommand implements Callable<Integer> {
+  @Option(names = "--joining", paramLabel = "ADDRESS", description = "Can this server join now?")
+  @Nullable String joining;
+
+  @Option(names = "--name", paramLabel = "NODE", description = "The joining server's node name.")
+  @Nullable String name;
+
+  @Option(
+      names = "--endpoint",
+      paramLabel = "ADDRESS",
+      description = "The name that clients use, with the API's port if that is not the listener's.")
+  @Nullable String endpoint;
+
+  @Option(
+      names = "--kubeconfig",
+      paramLabel = "FILE",
+      description = "An identity that may list Nodes. On a server, the admin's is found.")
+  @Nullable Path kubeconfig;
+
+  @Option(
+      names = "--etcd-quota",
+      paramLabel = "SIZE",
+      description = "etcd's quota-backend-bytes, such as 8GiB (default: 2GiB).")
+  @Nullable String quota;
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin Output output = new Output();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Logs.forCommand();
+    if (name != null && (joining == null || name.isBlank())) {
+      throw Declined.wrongCall(
+          "--name is the joining server's; give --joining ADDRESS --name NODE");
+    }
+    Rounds.Request request =
+        new Rounds.Request(
+            joining == null ? null : HostOption.parse("--joining", joining).host(),
+            name == null ? null : name.strip(),
+            endpoint == null ? null : HostOption.parse("--endpoint", endpoint),
+            quota == null ? null : bytes(quota),
+            repeatedOptions());
+    Settings settings = config.load();
+    Machine machine = Machine.local();
+    try (Rounds rounds = new Rounds(settings, machine, kubeconfig)) {
+      Diagnosis diagnosis = rounds.diagnose(request);
+      output.report(diagnosis, () -> DiagnosisText.of(diagnosis));
+      return diagnosis.ok() ? Main.FINE : Main.UNWELL;
+    }
+  }
+
+  private String repeatedOptions() {
+    StringBuilder options = new StringBuilder();
+    append(options, "--config", config.file);
+    append(options, "--distribution", config.distribution);
+    config.servers.forEach(server -> append(options, "--server", server));
+    append(options, "--credentials", config.credentials);
+    return options.toString();
+  }
+
+  private static void append(StringBuilder options, String option, @Nullable Object value) {
+    if (value != null) {
+      options.append(' ').append(option).append(' ').append(Step.word(value.toString()));
+    }
+  }
+
+  private static long bytes(String size) {
+    Declined mistake =
+        Declined.wrongCall(
+            "--etcd-quota " + size + " is not a size from 1MiB to 1TiB, such as 8GiB");
+    try {
+      long bytes = ConfigValueFactory.fromAnyRef(size).atKey("size").getBytes("size");
+      if (bytes < 1L << 20 || bytes > 1L << 40) {
+        throw mistake;
+      }
+      return bytes;
+    } catch (ConfigException | IllegalArgumentException e) {
+      throw mistake;
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package dev.joingate.cli;
+
+import dev.joingate.admission.Check;
+import dev.joingate.config.Addresses;
+import dev.joingate.config.Listener;
+import dev.joingate.config.Machine;
+import dev.joingate.config.Role;
+import dev.joingate.config.ServerEntry;
+import dev.joingate.config.Settings;
+import dev.joingate.control.Declined;
+import dev.joingate.control.Snapshot;
+import dev.joingate.control.Snapshot.Place;
+import dev.joingate.discovery.MemberUrls;
+import dev.joingate.discovery.Server;
+import dev.joingate.doctor.Diagnosis;
+import dev.joingate.doctor.Doctor;
+import dev.joingate.doctor.Question;
+import dev.joingate.doctor.Sightings;
+import dev.joingate.monitor.Observation;
+import dev.joingate.monitor.Observations;
+import dev.joingate.probes.Failure;
+import dev.joingate.probes.NodesFact;
+import dev.joingate.probes.PortFact;
+import dev.joingate.probes.Target;
+import dev.joingate.probes.credentials.CredentialStore;
+import dev.joingate.probes.credentials.Identity;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers what doctor judges. The endpoint is sampled while the servers are probed, and a port that
+ * gave its probe no answer is not tried again, so silence is waited for only once.
+ */
+final class Rounds implements AutoCloseable {
+  /** Just over the probes' default timeout, so that they can say what they waited for. */
+  private static final Duration PROBING = Duration.ofSeconds(6);
+
+  private static final Duration EACH_PAGE = Duration.ofSeconds(10);
+
+  private final Settings settings;
+  private final Machine machine;
+  private final @Nullable CredentialStore store;
+  private final @Nullable Identity etcd;
+  private final NodeAccess nodes;
+  private final Lookouts lookouts;
+
+  /** The command's options. */
+  record Request(
+      @Nullable String joining,
+      @Nullable String name,
+      @Nullable HostOption endpoint,
+      @Nullable Long quota,
+      String options) {}
+
+  Rounds(Settings settings, Machine machine, @Nullable Path kubeconfig) {
+    this.settings = settings;
+    this.machine = machine;
+    store = Preflight.credentials(settings);
+    // With sidecars the store holds their CA, which is not the cluster's.
+    CredentialStore direct = settings.mode() == Settings.Mode.VIA_SIDECARS ? null : store;
+    Identity own = direct == null ? null : direct.apiserver().value();
+    etcd = direct == null ? null : direct.etcd().value();
+    nodes = new NodeAccess(kubeconfig, own, settings.distribution(), machine);
+    lookouts = new Lookouts(own == null ? null : own.authority());
+  }
+
+  Diagnosis diagnose(Request request) throws InterruptedException {
+    Map<Place, CompletableFuture<PortFact>> ports = new HashMap<>();
+    Map<String, CompletableFuture<Sightings.Samples>> samples = new HashMap<>();
+    String joining = request.joining();
+    HostOption endpoint = request.endpoint();
+    CompletableFuture<List<InetAddress>> joiner =
+        joining == null ? CompletableFuture.completedFuture(List.of()) : lookouts.resolve(joining);
+    Snapshot snapshot;
+    try (Survey survey = new Survey(settings)) {
+      for (Listener listener : clientListeners()) {
+        if (endpoint != null) {
+          samples.put(listener.name(), lookouts.sample(endpoint.host(), port(endpoint, listener)));
+        }
+        if (endpoint != null && joining != null) {
+          ports.put(
+              new Place(listener.name(), joining), lookouts.read(joining, listener.serverPort()));
+        }
+      }
+      snapshot = survey.until(Rounds::isComplete, PROBING);
+    }
+    Question question =
+        new Question(
+            joining == null ? null : joiner(joining, joiner.join(), request.name()),
+            endpoint == null ? null : endpoint.host(),
+            request.quota(),
+            request.options());
+    snapshot.servers().forEach(server -> read(snapshot, server, ports));
+    Map<String, CompletableFuture<PortFact>> peers = new HashMap<>();
+    for (String url : Doctor.peerUrlsToTry(snapshot, question)) {
+      MemberUrls.parse(url).ifPresent(peer -> peers.put(url, lookouts.knock(peer)));
+    }
+    NodesFact listed =
+        Doctor.serverToAsk(snapshot)
+            .map(s -> nodes.read(new Target(s.endpoint(Listener.API), s.aliases(), EACH_PAGE)))
+            .orElse(null);
+    return Doctor.examine(
+        snapshot,
+        question,
+        new Sightings(
+            machine.hostName(),
+            Machine.addresses().stream().map(Addresses::text).collect(Collectors.toSet()),
+            Preflight.stateOf(store),
+            joined(ports),
+            joined(samples),
+            joined(peers),
+            listed));
+  }
+
+  @Override
+  public void close() {
+    lookouts.close();
+  }
+
+  /** A verdict can come from one part's refusal, but doctor needs every part's answer. */
+  private static boolean isComplete(Snapshot snapshot) {
+    for (Server server : snapshot.servers()) {
+      Observations seen = snapshot.observations(server);
+      Set<Check> checks = snapshot.admission().checks(server.id()).keySet();
+      boolean unheard =
+          (checks.contains(Check.APISERVER) && seen.apiserver() == null)
+              || (checks.contains(Check.ETCD) && seen.etcd() == null)
+              || (checks.contains(Check.SUPERVISOR) && seen.supervisor() == null);
+      if (snapshot.admission().isUndecided(server.id())
+          || (unheard && server.reach() == Server.Reach.PROBED)) {
+        return false;
+      }
+    }
+    return snapshot.settled();
+  }
+
+  private void read(
+      Snapshot snapshot, Server server, Map<Place, CompletableFuture<PortFact>> into) {
+    Observations seen = snapshot.observations(server);
+    for (Listener listener : clientListeners()) {
+      String name = listener.name();
+      boolean supervisor = settings.distribution().supervisorListener().equals(Optional.of(name));
+      if (supervisor || server.has(Role.CONTROL_PLANE)) {
+        into.put(
+            new Place(name, server.id()),
+            unlessSilent(
+                supervisor ? seen.supervisor() : seen.apiserver(),
+                () -> lookouts.read(server.endpoint(name), supervisor ? "/ping" : "/livez/ping")));
+      }
+    }
+    Identity identity = etcd;
+    if (identity != null && server.has(Role.ETCD) && !settings.externalDatastore()) {
+      into.put(
+          new Place(ServerEntry.ETCD_PORT, server.id()),
+          unlessSilent(seen.etcd(), () -> lookouts.readEtcd(server, identity)));
+    }
+  }
+
+  private static CompletableFuture<PortFact> unlessSilent(
+      @Nullable Observation<?> probe, Supplier<CompletableFuture<PortFact>> look) {
+    Failure failure =
+        probe == null ? new Failure(Failure.Kind.SILENT, "no answer") : probe.fact().failure();
+    return failure != null
+            && (failure.kind() == Failure.Kind.SILENT || failure.kind() == Failure.Kind.REFUSED)
+        ? CompletableFuture.completedFuture(PortFact.failed(failure))
+        : look.get();
+  }
+
+  /** Further listeners may speak anything, or insist on a client certificate. */
+  private List<Listener> clientListeners() {
+    return settings.listeners().stream()
+        .filter(one -> one.name().equals(Listener.API) || one.name().equals(Listener.REGISTRATION))
+        .toList();
+  }
+
+  /** A port in the option is the API's, unless it is plainly the one for registration. */
+  private int port(HostOption endpoint, Listener listener) {
+    Integer given = endpoint.port();
+    boolean forApi =
+        clientListeners().stream()
+            .filter(one -> one.name().equals(Listener.REGISTRATION))
+            .noneMatch(one -> Objects.equals(given, one.bind().getPort()));
+    return given != null && forApi && listener.name().equals(Listener.API)
+        ? given
+        : listener.bind().getPort();
+  }
+
+  private static Question.Joiner joiner(
+      String host, List<InetAddress> addresses, @Nullable String name) {
+    if (addresses.isEmpty()) {
+      throw Declined.wrongCall("--joining " + host + " does not resolve; give its IP address");
+    }
+    Set<String> aliases = new HashSet<>(Set.of(host));
+    addresses.forEach(address -> aliases.add(Addresses.text(address)));
+    return new Question.Joiner(host, aliases, name);
+  }
+
+  private static <K, V> Map<K, V> joined(Map<K, CompletableFuture<V>> pending) {
+    Map<K, V> done = new HashMap<>();
+    pending.forEach((key, value) -> done.put(key, value.join()));
+    return done;
+  }
+}

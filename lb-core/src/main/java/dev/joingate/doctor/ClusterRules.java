@@ -1,0 +1,106 @@
+package dev.joingate.doctor;
+
+import dev.joingate.admission.Outcome;
+import dev.joingate.admission.Reason;
+import dev.joingate.discovery.Server;
+import dev.joingate.probes.EtcdView;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Whether there is one cluster, and whether it has quorum. */
+final class ClusterRules {
+  private ClusterRules() {}
+
+  static void apply(Examination exam) {
+    strangers(exam);
+    tie(exam);
+    quorum(exam);
+  }
+
+  private static void strangers(Examination exam) {
+    for (Server server : exam.snapshot.servers()) {
+      Outcome foreign = exam.failing(server, Reason.FOREIGN_CLUSTER).orElse(null);
+      if (foreign == null) {
+        continue;
+      }
+      exam.explains(server);
+      Step rejoin =
+          exam.fixes.rejoin("If it is the stray one, give up its data and have it join again");
+      EtcdView view = exam.snapshot.observations(server).etcdView();
+      // Only a voter with quorum can be adopted.
+      Step[] fix =
+          view != null && view.quorum()
+              ? new Step[] {rejoin, adopt(exam, "If its cluster is the one to serve", server)}
+              : new Step[] {rejoin};
+      exam.error(
+          Problem.TWO_CLUSTERS,
+          server.label() + " is in another cluster than home",
+          List.of(withoutAdvice(foreign)),
+          fix);
+    }
+  }
+
+  private static void tie(Examination exam) {
+    List<String> evidence = new ArrayList<>();
+    List<Step> fix = new ArrayList<>();
+    for (Server server : exam.snapshot.servers()) {
+      EtcdView view = exam.snapshot.observations(server).etcdView();
+      if (view != null && exam.failing(server, Reason.AMBIGUOUS_CLUSTER).isPresent()) {
+        exam.explains(server);
+        evidence.add(
+            "%s: cluster %s, %s, revision %d"
+                .formatted(
+                    server.label(),
+                    view.clusterId(),
+                    Doctor.count(view.members().size(), "member"),
+                    view.revision()));
+        fix.add(adopt(exam, "To serve the cluster of " + server.label(), server));
+      }
+    }
+    if (!evidence.isEmpty()) {
+      fix.add(exam.fixes.rejoin("Then have each server of the other cluster join again"));
+      exam.error(
+          Problem.TWO_CLUSTERS,
+          "separate clusters have an equal claim to be home",
+          evidence,
+          fix.toArray(Step[]::new));
+    }
+  }
+
+  private static void quorum(Examination exam) {
+    List<Member> voters = exam.members.voters();
+    if (exam.members.haveQuorum() || voters.stream().allMatch(voter -> voter.view() == null)) {
+      return;
+    }
+    voters.forEach(voter -> exam.explains(voter.server()));
+    exam.error(
+        Problem.NO_QUORUM,
+        "etcd has no quorum: it needs %d of its %d voters"
+            .formatted(voters.size() / 2 + 1, voters.size()),
+        voters.stream()
+            .map(
+                voter ->
+                    voter.label()
+                        + ": "
+                        + (voter.view() == null ? voter.silence() : "answers, but cannot read"))
+            .toList(),
+        exam.fixes.readLog("Bring the missing voters back; that loses nothing. On each:"),
+        exam.fixes.regainQuorum());
+  }
+
+  private static Step adopt(Examination exam, String when, Server server) {
+    // It is an order to the daemon, which only a file can point to.
+    String options = exam.question.options();
+    return Step.of(
+        when + ", on each balancer:",
+        "joingate adopt "
+            + Step.word(server.id())
+            + (options.startsWith(" --config") && !options.matches(".* --(server|dist|cred).*")
+                ? options
+                : ""));
+  }
+
+  private static String withoutAdvice(Outcome outcome) {
+    return outcome.detail().replaceFirst("(; if this is the cluster to serve|, or run:).*", "");
+  }
+}

@@ -1,0 +1,41 @@
+package dev.joingate.doctor;
+
+import java.util.Locale;
+
+/** Everything that doctor can find. Scripts rely on the ids. Causes come before their effects. */
+public enum Problem {
+  CREDENTIALS_UNUSABLE,
+  TWO_CLUSTERS,
+  NO_QUORUM,
+  NO_SERVER,
+  STALE_MEMBER,
+  NAME_TAKEN,
+  OTHER_CA,
+  DEAD_MEMBER,
+  ETCD_ALARM,
+  PEER_URL_OTHER_NETWORK,
+  PEER_PORT_CLOSED,
+  LEARNER_UNSTARTED,
+  LEARNER_BEHIND,
+  LEARNER_NOT_PROMOTED,
+  ENDPOINT_OTHER_CLUSTER,
+  ENDPOINT_UNADMITTED_SERVER,
+  ENDPOINT_UNREACHABLE,
+  CERTIFICATE_NAME_MISSING,
+  CERTIFICATE_EXPIRY,
+  ALREADY_MEMBER,
+  ROLES_MISMATCH,
+  SERVER_OUT,
+  NODE_WITHOUT_MEMBER,
+  MEMBER_WITHOUT_NODE,
+  NODE_UNINITIALIZED,
+  NODE_WITHOUT_PROVIDER_ID,
+  NO_SPARE_FAILURE,
+  EVEN_VOTERS,
+  DATABASE_NEAR_QUOTA,
+  CLOCK_SKEW;
+
+  public String id() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

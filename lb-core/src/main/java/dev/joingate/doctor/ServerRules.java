@@ -1,0 +1,101 @@
+package dev.joingate.doctor;
+
+import dev.joingate.admission.Outcome;
+import dev.joingate.admission.Reason;
+import dev.joingate.config.Listener;
+import dev.joingate.config.Role;
+import dev.joingate.discovery.Server;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The servers that are out for a reason that no other rule has given. */
+final class ServerRules {
+  private static final Set<Reason> BY_DESIGN = Set.of(Reason.ETCD_ONLY, Reason.DRAINED);
+
+  private ServerRules() {}
+
+  static void apply(Examination exam) {
+    credentials(exam);
+    List<Listener> listeners = exam.snapshot.settings().listeners();
+    List<String> unserved =
+        listeners.stream()
+            .filter(listener -> lacksServer(exam, listener))
+            .map(Listener::name)
+            .toList();
+    List<String> everyReason = new ArrayList<>();
+    for (Server server : exam.snapshot.servers()) {
+      List<String> reasons =
+          listeners.stream()
+              .map(listener -> exam.snapshot.verdict(listener, server))
+              .filter(verdict -> !verdict.state().usable())
+              .filter(verdict -> !unserved.isEmpty() || !BY_DESIGN.contains(verdict.reason()))
+              .map(verdict -> verdict.reason().id() + ": " + verdict.detail())
+              .distinct()
+              .toList();
+      if (reasons.isEmpty()) {
+        continue;
+      }
+      everyReason.add(server.label() + ": " + reasons.get(0));
+      // A server that has yet to join is expected to be out.
+      if (unserved.isEmpty() && !exam.isExplained(server) && !exam.question.isJoiner(server)) {
+        exam.warn(
+            Problem.SERVER_OUT,
+            server.label() + " is not admitted",
+            reasons,
+            look(exam, "On that server:"),
+            Step.of("If it is gone for good, take it out of `servers`."));
+      }
+    }
+    if (!unserved.isEmpty()) {
+      // The first control-plane server of a split-role cluster joins while no apiserver exists.
+      boolean building =
+          exam.question.joiner() != null
+              && exam.members.haveQuorum()
+              && unserved.equals(List.of(Listener.API))
+              && exam.snapshot.servers().stream()
+                  .allMatch(s -> !s.has(Role.CONTROL_PLANE) || exam.question.isJoiner(s));
+      exam.find(
+          building ? Severity.WARNING : Severity.ERROR,
+          Problem.NO_SERVER,
+          "no server is admitted on " + String.join(" or ", unserved),
+          everyReason,
+          look(
+              exam,
+              "Check that " + exam.seen.here() + " can reach those ports. Then, on a server:"));
+    }
+  }
+
+  private static boolean lacksServer(Examination exam, Listener listener) {
+    return exam.snapshot.servers().stream()
+        .noneMatch(server -> exam.snapshot.verdict(listener, server).state().usable());
+  }
+
+  private static Step look(Examination exam, String text) {
+    return exam.fixes.readLog(
+        exam.viaSidecars() ? text.replaceFirst(":$", ", see that its sidecar runs, and:") : text);
+  }
+
+  private static void credentials(Examination exam) {
+    Set<String> evidence = new LinkedHashSet<>(exam.seen.credentials().problems());
+    for (Server server : exam.snapshot.servers()) {
+      Optional<Outcome> fault =
+          exam.failing(server, Reason.CREDENTIALS_MISSING, Reason.CREDENTIALS_REJECTED);
+      if (fault.isPresent()) {
+        exam.explains(server);
+        evidence.add(fault.get().detail());
+      }
+    }
+    if (!evidence.isEmpty()) {
+      exam.error(
+          Problem.CREDENTIALS_UNUSABLE,
+          "joingate's own credentials are missing or refused, so it cannot judge the servers",
+          List.copyOf(evidence),
+          Step.of(
+              "Run doctor as a user who may read those files, or copy current ones from a server"
+                  + " as docs/configuration.md says."));
+    }
+  }
+}
