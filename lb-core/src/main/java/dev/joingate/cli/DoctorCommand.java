@@ -63,7 +63,8 @@ final class DoctorCommand implements Callable<Integer> {
             endpoint == null ? null : HostOption.parse("--endpoint", endpoint),
             quota == null ? null : bytes(quota),
             repeatedOptions());
-    Settings settings = config.load();
+    // Every member is asked, listed or not.
+    Settings settings = config.load().discovering();
     Machine machine = Machine.local();
     try (Rounds rounds = new Rounds(settings, machine, kubeconfig)) {
       Diagnosis diagnosis = rounds.diagnose(request);

@@ -174,9 +174,7 @@ final class CertificateRules {
     }
     if (exam.viaSidecars() && !exam.snapshot.settings().externalDatastore()) {
       exam.skip(
-          "etcd-certificates",
-          "reading them takes etcd's credentials",
-          "run doctor on a server, with --distribution and --server");
+          "etcd-certificates", "reading them takes etcd's credentials", "run doctor on a server");
     }
   }
 

@@ -80,10 +80,7 @@ final class Examination {
     Server via = members.working().stream().findFirst().map(Member::server).orElse(null);
     String command = "joingate member remove " + Step.word(member.id());
     return viaSidecars() && via != null
-        ? Step.of(
-            when + ", remove its member. On " + via.label() + ":",
-            "%s --distribution %s --server %s"
-                .formatted(command, snapshot.settings().distribution().id(), Step.word(via.id())))
+        ? Step.of(when + ", remove its member. On " + via.label() + ":", command)
         : Step.of(when + ", remove its member:", command + question.options());
   }
 
