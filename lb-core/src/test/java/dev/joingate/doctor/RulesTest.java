@@ -1,5 +1,8 @@
 package dev.joingate.doctor;
 
+import static dev.joingate.doctor.Ward.ENDPOINT;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.joingate.doctor.Ward.Bed;
 import dev.joingate.probes.EtcdView;
 import dev.joingate.probes.Failure;
@@ -20,8 +23,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static dev.joingate.doctor.Ward.ENDPOINT;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each finding beside the nearest state that must not raise it. */
 final class RulesTest {
@@ -170,7 +171,13 @@ final class RulesTest {
             "On m1",
             "[joingate member remove e3]"),
         row("healthy, by sidecars", w -> w.sidecars = true, "?etcd-certificates"),
-        row("an external datastore", w -> { w.moreSettings = "datastore = external"; w.beds.forEach(bed -> bed.roles = "control-plane"); }, "?etcd"));
+        row(
+            "an external datastore",
+            w -> {
+              w.moreSettings = "datastore = external";
+              w.beds.forEach(bed -> bed.roles = "control-plane");
+            },
+            "?etcd"));
   }
 
   private static List<Row> peers() {
