@@ -125,9 +125,10 @@
             <configuration>
               <target>
                 <!-- An earlier build's runtime and packages would not match this jar. -->
-                <delete includeemptydirs="true">
-                  <fileset dir="${project.build.directory}"
-                           includes="joingate/runtime/** joingate/share/** joingate/lib/*.jsa joingate?${project.version}*"/>
+                <delete dir="${project.build.directory}/joingate/runtime"/>
+                <delete dir="${project.build.directory}/joingate/share"/>
+                <delete>
+                  <fileset dir="${project.build.directory}" includes="joingate/lib/*.jsa joingate?*.*"/>
                 </delete>
                 <copy todir="${project.build.directory}/joingate" overwrite="true">
                   <fileset dir="${project.basedir}/src/dist"/>
