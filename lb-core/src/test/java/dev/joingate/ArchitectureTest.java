@@ -21,6 +21,7 @@ class ArchitectureTest {
           "routing",
           "control",
           "proxy",
+          "systemd",
           "http",
           "admin",
           "checks",

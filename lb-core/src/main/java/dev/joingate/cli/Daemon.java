@@ -26,6 +26,10 @@ import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Gate;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.routing.Table;
+import dev.joingate.systemd.Activation;
+import dev.joingate.systemd.Headline;
+import dev.joingate.systemd.Manager;
+import dev.joingate.systemd.Reporter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,9 +37,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -56,6 +63,8 @@ final class Daemon implements AutoCloseable {
   private final Proxy proxy;
   private final Reloader reloader;
   private final Vitals vitals;
+  private final Activation activation;
+  private final Optional<Reporter> reporter;
 
   /** Lets the relay exist before the control that it reads from. */
   private static final class Link implements Gate {
@@ -85,6 +94,10 @@ final class Daemon implements AutoCloseable {
   }
 
   static Daemon start(ConfigSource source) {
+    return start(source, Manager.NONE);
+  }
+
+  static Daemon start(ConfigSource source, Manager systemd) {
     Settings settings = SettingsLoader.load(source);
     Logs.useJson(settings.jsonLogs());
     Preflight.refuseLoops(settings);
@@ -96,7 +109,7 @@ final class Daemon implements AutoCloseable {
             });
     Deque<AutoCloseable> parts = new ArrayDeque<>();
     try {
-      return new Daemon(source, settings, parts);
+      return new Daemon(source, settings, systemd, parts);
     } catch (BindFailure e) {
       closeAll(parts);
       throw e.explain(settings);
@@ -106,7 +119,8 @@ final class Daemon implements AutoCloseable {
     }
   }
 
-  private Daemon(ConfigSource source, Settings settings, Deque<AutoCloseable> parts)
+  private Daemon(
+      ConfigSource source, Settings settings, Manager systemd, Deque<AutoCloseable> parts)
       throws BindFailure {
     this.parts = parts;
     ExecutorService threads = Threads.pool();
@@ -116,6 +130,11 @@ final class Daemon implements AutoCloseable {
     link = new Link(loop);
     link.starting = Table.starting(settings.listeners(), loop.now());
     proxy = own(new Proxy(link, settings.relaying()));
+    activation = new Activation(systemd.sockets());
+    activation.check(settings);
+    // Before listening, since a misnamed socket is why its port is then in use.
+    activation.unused(settings).forEach(warning -> LOG.warn("{}", warning));
+    proxy.inherit(activation.sockets());
     proxy.listen(settings.bound(), settings.relaying());
 
     StateDir stateDir = own(StateDir.claim(settings));
@@ -125,7 +144,7 @@ final class Daemon implements AutoCloseable {
     Control control =
         new Control(prober.sources(settings), loop, InstantSource.system(), resolver, proxy, saver);
     link.control = control;
-    reloader = new Reloader(source, settings, prober, control, proxy);
+    reloader = new Reloader(source, settings, prober, control, proxy, activation);
     parts.push(() -> reloader.prober().close());
     vitals = new Vitals(loop, control, proxy, reloader, stateFile);
     control.start();
@@ -145,6 +164,9 @@ final class Daemon implements AutoCloseable {
     chores = own(new ThreadLoop("chores"));
     announce(settings, stateDir.path);
     chores.soon(this::doChores);
+    reporter = Reporter.to(systemd, vitals::whyNotLive, () -> headline(control));
+    // Not among the chores: a stalled disk stops no traffic, and must not cause a restart.
+    reporter.ifPresent(one -> one.start(own(new ThreadLoop("systemd"))));
   }
 
   void reloadOnSignal() {
@@ -154,10 +176,12 @@ final class Daemon implements AutoCloseable {
   /** Stops accepting, and gives the open connections until the timeout or the latch to end. */
   void finish(CountDownLatch impatient) throws InterruptedException {
     vitals.stopping();
+    reporter.ifPresent(Reporter::stopping);
     reloader.close();
     proxy.stopAccepting();
     Duration timeout =
-        requireNonNull(link.control).snapshot().settings().relaying().shutdownTimeout();
+        activation.shutdownTimeout(
+            requireNonNull(link.control).snapshot().settings().relaying().shutdownTimeout());
     LOG.info(
         "stopping; {} open connections have {} s to end", proxy.connections(), timeout.toSeconds());
     long end = loop.now() + timeout.toNanos();
@@ -209,6 +233,13 @@ final class Daemon implements AutoCloseable {
           "the descriptor limit allows {} connections; raise LimitNOFILE or `ulimit -n` for more",
           proxy.capacity());
     }
+  }
+
+  private String headline(Control control) {
+    List<String> troubles = new ArrayList<>();
+    vitals.whyNotReady().ifPresent(troubles::add);
+    reloader.problem().ifPresent(troubles::add);
+    return Headline.of(control.snapshot(), troubles);
   }
 
   private void doChores() {

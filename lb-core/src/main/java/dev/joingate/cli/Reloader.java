@@ -9,6 +9,7 @@ import dev.joingate.control.Declined;
 import dev.joingate.probes.Text;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Proxy;
+import dev.joingate.systemd.Activation;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -27,6 +28,7 @@ final class Reloader implements AutoCloseable {
   private final ConfigSource source;
   private final Control control;
   private final Proxy proxy;
+  private final Activation activation;
   private Settings settings;
   private FileWatch watch;
   private boolean closed;
@@ -35,7 +37,14 @@ final class Reloader implements AutoCloseable {
   private volatile Prober prober;
   private volatile @Nullable String problem;
 
-  Reloader(ConfigSource source, Settings settings, Prober prober, Control control, Proxy proxy) {
+  Reloader(
+      ConfigSource source,
+      Settings settings,
+      Prober prober,
+      Control control,
+      Proxy proxy,
+      Activation activation) {
+    this.activation = activation;
     this.source = source;
     this.settings = settings;
     this.prober = prober;
@@ -122,6 +131,7 @@ final class Reloader implements AutoCloseable {
     requireSame(next, "admin.bind", Settings::adminBind);
     requireSame(next, "state-dir", Settings::stateDirs);
     Preflight.refuseLoops(next);
+    activation.check(next);
     Prober old = prober;
     Prober fresh = old.suits(next) ? old : new Prober(next);
     boolean replaced = !fresh.equals(old);

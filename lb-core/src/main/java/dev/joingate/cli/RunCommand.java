@@ -1,6 +1,7 @@
 package dev.joingate.cli;
 
 import dev.joingate.config.ConfigSource;
+import dev.joingate.systemd.Manager;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -25,7 +26,7 @@ final class RunCommand implements Callable<Integer> {
     Signals.on("TERM", stop::countDown);
     Signals.on("INT", stop::countDown);
     Signals.on("HUP", () -> Optional.ofNullable(running.get()).ifPresent(Daemon::reloadOnSignal));
-    try (Daemon daemon = Daemon.start(source)) {
+    try (Daemon daemon = Daemon.start(source, Manager.ofThisProcess())) {
       running.set(daemon);
       stop.await();
       CountDownLatch impatient = new CountDownLatch(1);

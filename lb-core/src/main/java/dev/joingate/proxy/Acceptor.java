@@ -22,6 +22,7 @@ final class Acceptor implements EpollIoHandle {
 
   final InetSocketAddress bind;
   private final Socket socket;
+  private final boolean inherited;
   private final Traffic traffic;
   private final List<Worker> workers;
   private final Worker home;
@@ -33,7 +34,14 @@ final class Acceptor implements EpollIoHandle {
   private int next;
   private boolean failing;
 
-  Acceptor(InetSocketAddress bind, Socket socket, Traffic traffic, List<Worker> workers) {
+  /** An inherited socket is left open when this stops. */
+  Acceptor(
+      InetSocketAddress bind,
+      Socket socket,
+      boolean inherited,
+      Traffic traffic,
+      List<Worker> workers) {
+    this.inherited = inherited;
     this.bind = bind;
     this.socket = socket;
     this.traffic = traffic;
@@ -78,7 +86,9 @@ final class Acceptor implements EpollIoHandle {
     if (registration != null) {
       registration.cancel();
     }
-    Sockets.close(socket, false);
+    if (!inherited) {
+      Sockets.close(socket, false);
+    }
   }
 
   private void admit(Socket client, InetSocketAddress address) {

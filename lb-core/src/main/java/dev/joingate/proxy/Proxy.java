@@ -41,6 +41,7 @@ public final class Proxy implements Connections, AutoCloseable {
   private final Map<String, Acceptor> acceptors = new HashMap<>();
   private final AtomicReference<CompletableFuture<Void>> lastOrder =
       new AtomicReference<>(CompletableFuture.completedFuture(null));
+  private final Map<String, Socket> inherited = new HashMap<>();
   private volatile Settings.Relaying relaying;
 
   public Proxy(Gate gate, Settings.Relaying relaying) {
@@ -65,6 +66,14 @@ public final class Proxy implements Connections, AutoCloseable {
   /** Why the relay cannot run on this machine, if it cannot. */
   public static Optional<String> obstacle() {
     return Optional.ofNullable(Epoll.unavailabilityCause()).map(String::valueOf);
+  }
+
+  /**
+   * Gives the listeners of these names a socket that another process holds too. It is never closed
+   * or shut down, so clients queue on it whenever nobody accepts. Call this before {@link #listen}.
+   */
+  public synchronized void inherit(Map<String, Socket> sockets) {
+    inherited.putAll(sockets);
   }
 
   /**
@@ -106,8 +115,12 @@ public final class Proxy implements Connections, AutoCloseable {
         }
       }
       try {
-        opened.put(entry.getKey(), Sockets.listen(entry.getValue()));
+        Socket given = inherited.get(entry.getKey());
+        opened.put(
+            entry.getKey(),
+            given == null ? Sockets.listen(entry.getValue()) : Sockets.listen(given));
       } catch (IOException e) {
+        opened.keySet().removeAll(inherited.keySet());
         opened.values().forEach(socket -> Sockets.close(socket, false));
         throw new BindFailure("listeners." + entry.getKey() + ".bind", entry.getValue(), e);
       }
@@ -116,7 +129,8 @@ public final class Proxy implements Connections, AutoCloseable {
     opened.forEach(
         (name, socket) -> {
           InetSocketAddress bind = requireNonNull(wanted.get(name));
-          Acceptor acceptor = new Acceptor(bind, socket, traffic(name), workers);
+          Acceptor acceptor =
+              new Acceptor(bind, socket, inherited.containsKey(name), traffic(name), workers);
           acceptors.put(name, acceptor);
           acceptor.start();
         });

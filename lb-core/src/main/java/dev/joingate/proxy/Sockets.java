@@ -43,17 +43,22 @@ final class Sockets {
     Socket socket = open(ipv6);
     try {
       socket.setReuseAddress(true);
-      // Accepted sockets inherit these.
-      tune(socket);
-      socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT);
+
       InetAddress any = InetAddress.getByAddress(new byte[ipv6 ? 16 : 4]);
       socket.bind(wildcard ? new InetSocketAddress(any, bind.getPort()) : bind);
-      socket.listen(ACCEPT_QUEUE);
-      return socket;
+      return listen(socket);
     } catch (IOException e) {
       close(socket, false);
       throw e;
     }
+  }
+
+  /** Takes a bound socket, which may be listening already. Accepted sockets inherit its options. */
+  static Socket listen(Socket socket) throws IOException {
+    tune(socket);
+    socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT);
+    socket.listen(ACCEPT_QUEUE);
+    return socket;
   }
 
   /** An unconnected socket that can reach this address. */
