@@ -28,6 +28,7 @@ class ArchitectureTest {
           "metrics",
           "members",
           "doctor",
+          "manifest",
           "cli");
 
   private static final JavaClasses SOURCE =
@@ -67,6 +68,17 @@ class ArchitectureTest {
         .belongToAnyOf(System.class, Thread.class, java.time.Clock.class, java.net.Socket.class)
         .orShould()
         .callMethod(Instant.class, "now")
+        .check(SOURCE);
+  }
+
+  @Test
+  void manifestsTouchNoFile() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.joingate.manifest..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(java.nio.file.Files.class, java.io.File.class, System.class)
         .check(SOURCE);
   }
 

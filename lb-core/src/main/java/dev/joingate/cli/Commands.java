@@ -22,6 +22,7 @@ final class Commands {
     ALL.put("adopt", AdoptCommand::new);
     ALL.put("reload", ReloadCommand::new);
     ALL.put("member", MemberCommand::new);
+    ALL.put("manifest", ManifestCommand::new);
     ALL.put("credentials", CredentialsCommand::new);
     ALL.put("import", ImportCommand::new);
   }

@@ -1,0 +1,32 @@
+package dev.joingate.manifest;
+
+import dev.joingate.config.Distribution;
+
+/** The static pods. Their names and ports differ, so a master can run the first two together. */
+public enum PodKind {
+  BALANCER("balancer", "joingate"),
+  SIDECAR("sidecar", "joingate-sidecar"),
+  NODE_LOCAL("node-local", "joingate-local");
+
+  private final String id;
+  private final String podName;
+
+  PodKind(String id, String podName) {
+    this.id = id;
+    this.podName = podName;
+  }
+
+  /** The name on the command line. */
+  public String id() {
+    return id;
+  }
+
+  public String podName() {
+    return podName;
+  }
+
+  /** RKE2's and K3s's agents have a balancer of their own, and need it before any pod can run. */
+  public boolean suits(Distribution distribution) {
+    return this != NODE_LOCAL || distribution.supervisorListener().isEmpty();
+  }
+}
