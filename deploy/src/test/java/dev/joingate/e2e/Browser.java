@@ -3,6 +3,7 @@ package dev.joingate.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joingate.fixture.Wait;
+import dev.joingate.fixture.programs.Tools;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

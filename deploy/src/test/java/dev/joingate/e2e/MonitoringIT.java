@@ -11,6 +11,7 @@ import dev.joingate.fixture.Server;
 import dev.joingate.fixture.Wait;
 import dev.joingate.fixture.Watch;
 import dev.joingate.fixture.programs.Outcome;
+import dev.joingate.fixture.programs.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

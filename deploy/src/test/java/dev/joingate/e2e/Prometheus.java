@@ -6,6 +6,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
 import dev.joingate.fixture.ControlPlane;
 import dev.joingate.fixture.programs.Daemon;
+import dev.joingate.fixture.programs.Tools;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;

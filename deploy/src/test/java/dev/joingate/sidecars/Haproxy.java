@@ -8,6 +8,7 @@ import dev.joingate.fixture.ControlPlane;
 import dev.joingate.fixture.Subnet;
 import dev.joingate.fixture.Wait;
 import dev.joingate.fixture.programs.Daemon;
+import dev.joingate.fixture.programs.Tools;
 import dev.joingate.probes.testing.TestPki;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Real HAProxy, on a shipped recipe in which only addresses and ports are replaced. */
 final class Haproxy {
@@ -72,7 +72,9 @@ final class Haproxy {
 
   /** Returns before it listens. */
   void start() {
-    process.start(List.of(program(), "-db", "-f", config.toString()), Map.of());
+    process.start(
+        List.of(Tools.find("haproxy", "haproxy").toString(), "-db", "-f", config.toString()),
+        Map.of());
   }
 
   /** Waits until the server has that status on both ports: UP, DOWN, DRAIN or MAINT. */
@@ -110,14 +112,5 @@ final class Haproxy {
     } catch (IOException e) {
       return e.toString();
     }
-  }
-
-  private static String program() {
-    return Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":", -1))
-        .map(folder -> Path.of(folder, "haproxy"))
-        .filter(Files::isExecutable)
-        .findFirst()
-        .orElseThrow(() -> new IllegalStateException("install HAProxy: apt-get install haproxy"))
-        .toString();
   }
 }

@@ -11,6 +11,7 @@ import dev.joingate.probes.testing.FakeSupervisor;
 import dev.joingate.probes.testing.TestPki;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,19 @@ final class ApiserverProbeTest extends ProbeBench {
 
     assertFails(fact, Kind.CREDENTIALS_REJECTED, phrase, "HTTP " + status);
     assertThat(fact.status()).isZero();
+  }
+
+  @Test
+  void a403JustAfterAStartIsNotReadyAndOnlyALastingOneACredentialFault() {
+    server.stop();
+    assertFails(ask(probe), Kind.REFUSED, "refused");
+    server.readyz(403, "forbidden");
+    server.restart();
+
+    List<ApiserverFact> facts = Stream.generate(() -> ask(probe)).limit(20).toList();
+
+    assertThat(facts.subList(0, 19)).containsOnly(new ApiserverFact(null, 403, List.of()));
+    assertFails(facts.get(19), Kind.CREDENTIALS_REJECTED, "HTTP 403");
   }
 
   @Test

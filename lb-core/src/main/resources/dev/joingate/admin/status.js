@@ -62,9 +62,13 @@ function checkCell(check) {
 
 function listenerCell(standing, server, now) {
   const explained = Object.values(server.checks).some((check) => check.detail === standing.detail);
-  const why = standing.state === "admitted" || explained ? "" : `; ${standing.detail}`;
+  const why = standing.state === "admitted" || explained ? "" : standing.detail;
   const tone = standing.reason === "etcd-only" ? "idle" : TONES[standing.state];
-  return verdict("td", tone, standing.state, `${age(standing.since, now)}, ${count(standing.connections, "connection")}${why}`);
+  const cell = verdict("td", tone, standing.state, why);
+  cell.firstChild.after(
+    element("time", "", ` for ${age(standing.since, now)}`),
+    element("small", "", count(standing.connections, "connection")));
+  return cell;
 }
 
 function showServers(status) {

@@ -23,8 +23,16 @@ public final class ApiserverProbe implements Probe<ApiserverFact> {
   private static final int MOST_CHECKS = 64;
   private static final int LONGEST_NAME = 100;
 
+  /**
+   * About ten seconds' worth: how long after its port was closed an apiserver counts as starting.
+   */
+  private static final int ANSWERS_WHILE_STARTING = 20;
+
   private final Target target;
   private final Line<HttpConnection> line;
+
+  /** The event loop owns this. */
+  private int startingFor;
 
   public ApiserverProbe(Network network, CredentialStore store, Target target, Runnable onLost) {
     this.target = target;
@@ -33,7 +41,14 @@ public final class ApiserverProbe implements Probe<ApiserverFact> {
 
   @Override
   public CompletableFuture<ApiserverFact> ask() {
-    return line.ask(() -> line.exchange(this::readyz), ApiserverFact::failed);
+    return line.ask(
+        () -> line.exchange(this::readyz),
+        failure -> {
+          if (failure.kind() == Failure.Kind.REFUSED) {
+            startingFor = ANSWERS_WHILE_STARTING;
+          }
+          return ApiserverFact.failed(failure);
+        });
   }
 
   @Override
@@ -47,8 +62,11 @@ public final class ApiserverProbe implements Probe<ApiserverFact> {
   }
 
   private ApiserverFact fact(Reply reply, Identity identity) {
+    startingFor = reply.ok() ? 0 : Math.max(0, startingFor - 1);
     if (reply.status() == 403) {
-      return ApiserverFact.failed(forbidden(identity));
+      return startingFor > 0
+          ? new ApiserverFact(null, 403, List.of())
+          : ApiserverFact.failed(forbidden(identity));
     }
     if (reply.denied()) {
       return ApiserverFact.failed(rejection(identity, "HTTP " + reply.status()));
