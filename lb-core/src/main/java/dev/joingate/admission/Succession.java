@@ -153,7 +153,10 @@ final class Succession {
             .filter(group -> votersKept(home, group) > 0 && !strays.anyIn(group))
             .filter(group -> !Collections.disjoint(group.ids(), home.voters()))
             .toList();
-    Optional<Group> restored = majority.filter(group -> !strays.anyRivalIn(group));
+    Optional<Group> restored =
+        majority
+            .or(() -> groups.stream().filter(group -> standsInFor(home, group)).findFirst())
+            .filter(group -> !strays.anyRivalIn(group));
     if (restored.isEmpty() && resets.size() != 1) {
       return vacancy(resets, false, null);
     }
@@ -166,6 +169,17 @@ final class Succession {
     }
     return vacancy(
         List.of(), false, new Lineage.Claim(claimant.clusterId(), claimant.ids(), since));
+  }
+
+  /**
+   * The operator lists a whole cluster at new addresses. Home's last members are still counted as
+   * servers, and would outvote it for ever. A lone server is too easily a stray.
+   */
+  private boolean standsInFor(Home home, Group group) {
+    List<Server> configured =
+        etcdServers.stream().filter(s -> s.source() == Server.Source.CONFIGURED).toList();
+    long held = configured.stream().filter(s -> group.at(s.id()).isPresent()).count();
+    return held * 2 > configured.size() && group.ids().size() >= Math.max(2, home.voters().size());
   }
 
   /** Starts a new line. The old members that it does not list can never be home again. */

@@ -84,6 +84,53 @@ final class DiscoveryTest extends Scenario {
   }
 
   @Test
+  void aWholeRestoreOnNewAddressesTakesOverOnceTheyAreConfigured() {
+    startThree();
+    List.of(a, b, c).forEach(Host::stop);
+    sim.run(1000);
+    world.restore(d, e, f);
+    sim.reload(Simulation.config("rke2", d, e, f));
+    assertUsableFor(29_000);
+    sim.run(3000);
+    assertUsable(d, e, f);
+  }
+
+  @Test
+  void aBalancerThatMissedEveryReplacementFindsTheConfiguredServers() {
+    Cluster home = startThree();
+    for (int number = 1; number <= 3; number++) {
+      home.join(world.host(number + 3));
+      home.remove(world.host(number));
+      world.host(number).stop();
+    }
+    sim.reload(Simulation.config("rke2", d, e, f));
+    sim.restart();
+    sim.run(32_000);
+    assertUsable(d, e, f);
+  }
+
+  @Test
+  void configuringOneRestoredServerDoesNotReplaceAHomeOfThree() {
+    startThree();
+    List.of(a, b, c).forEach(Host::stop);
+    sim.run(1000);
+    world.restore(d);
+    sim.reload(Simulation.config("rke2", d));
+    assertUsableFor(60_000);
+  }
+
+  @Test
+  void aConfiguredClusterThatRanBesideHomeNeverReplacesIt() {
+    startThree();
+    world.restore(d, e, f);
+    sim.reload(Simulation.config("rke2", d, e, f));
+    sim.run(2000);
+    List.of(a, b, c).forEach(Host::stop);
+    sim.run(100);
+    assertUsableFor(60_000);
+  }
+
+  @Test
   void theLastGoodListOutlastsAnOutageAndARestart(@TempDir Path folder) {
     sim.stateDir = folder;
     world.cluster(a, b, c);
