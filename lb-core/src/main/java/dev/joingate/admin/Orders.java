@@ -54,10 +54,10 @@ public final class Orders implements Function<Order, Answer> {
       case DRAIN -> {
         Control.Done done = control.drain(order.server(), timeout, order.force()).join();
         int open = open(done.server().id());
-        yield done(done, "is draining; open connections: " + open, open);
+        yield done(done, drainState(open), open);
       }
       case DRAIN_PROGRESS -> drainProgress(order.server());
-      case UNDRAIN -> done(control.undrain(order.server()).join(), "is not drained", null);
+      case UNDRAIN -> done(control.undrain(order.server()).join(), "is undrained", null);
       case ADOPT -> done(control.adopt(order.server()).join(), "and its peers are home", null);
       case RELOAD -> Answer.of(0, reload.get());
       case REBALANCE -> progress(control.rebalance(order.rate()).join());
@@ -70,8 +70,11 @@ public final class Orders implements Function<Order, Answer> {
     if (open > 0 && !control.snapshot().evidence().drains().containsKey(id)) {
       return Answer.of(1, id + " was undrained meanwhile");
     }
-    String state = open == 0 ? " is drained" : " is draining; open connections: " + open;
-    return new Answer(0, id + state, id, open);
+    return new Answer(0, id + " " + drainState(open), id, open);
+  }
+
+  private static String drainState(int open) {
+    return open == 0 ? "is drained" : "is draining; open connections: " + open;
   }
 
   private static Answer done(Control.Done done, String what, @Nullable Integer remaining) {

@@ -76,6 +76,14 @@ final class DaemonCommandsTest extends OnSite {
   }
 
   @Test
+  void anIdleServerIsDrainedAtOnceAndUndrainSaysThatItWorked() {
+    site.startAndAdmitAll();
+
+    assertThat(site.run("drain", "m1", "--wait").out()).contains("m1", "is drained");
+    assertThat(site.run("undrain", "m1").out()).contains("m1", "is undrained");
+  }
+
+  @Test
   void drainClosesWhatIsLeftAtItsTimeout() throws IOException {
     site.startAndAdmitAll();
     Socket open = site.connectTo(2);
