@@ -129,18 +129,19 @@ final class DaemonOptions {
     return answer;
   }
 
-  /** The balancer's places, then the sidecar's, so that either is found where it runs alone. */
   private List<DaemonAddress> addresses() {
     if (addresses.isEmpty()) {
-      DaemonAddress ofSidecar = SettingsLoader.locateSidecar(file, Machine.local());
-      addresses = sidecar ? List.of(ofSidecar) : List.of(SettingsLoader.locate(file), ofSidecar);
+      addresses =
+          sidecar
+              ? List.of(SettingsLoader.locateSidecar(file, Machine.local()))
+              : SettingsLoader.locateEither(file, Machine.local());
     }
     return addresses;
   }
 
   private static Declined notRunning(String place, String why) {
     return Declined.notNow(
-        "no joingate answers at %s (%s).\n  Start it, or give its file with --config. `joingate check` needs no daemon."
+        "no joingate answers at %s (%s).\n  Start it, or give its file with --config, or --sidecar for a sidecar. `joingate check` needs no daemon."
             .formatted(place, why));
   }
 }

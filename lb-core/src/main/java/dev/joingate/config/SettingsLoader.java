@@ -65,10 +65,6 @@ public final class SettingsLoader {
   /**
    * Finds the daemon, which may be running on an older file than a broken one that is there now.
    */
-  public static DaemonAddress locate(@Nullable Path file) {
-    return locate(file, Machine.local());
-  }
-
   public static DaemonAddress locate(@Nullable Path file, Machine machine) {
     Node root =
         file == null && !Files.isReadable(defaultFile(machine))
@@ -84,6 +80,21 @@ public final class SettingsLoader {
         new ConfigSource(file, null, List.of(), null, new SidecarOptions(null, Map.of()));
     return SettingsReader.locate(
         file == null ? Node.empty() : salvage(file, machine), source, machine);
+  }
+
+  /**
+   * The daemons that a command with no {@code --sidecar} may mean, best first. Where a balancer is
+   * configured, a sidecar must not answer for it: that would hide that it is down.
+   */
+  public static List<DaemonAddress> locateEither(@Nullable Path file, Machine machine) {
+    Path ofSidecar = sidecarFile(machine);
+    if (file == null) {
+      return Files.exists(defaultFile(machine))
+          ? List.of(locate(null, machine))
+          : List.of(locate(null, machine), locateSidecar(null, machine));
+    }
+    boolean isSidecars = file.toAbsolutePath().normalize().equals(ofSidecar);
+    return List.of(isSidecars ? locateSidecar(file, machine) : locate(file, machine));
   }
 
   private static @Nullable Path sidecarFile(Machine machine) {

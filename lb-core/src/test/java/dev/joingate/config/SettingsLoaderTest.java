@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -274,10 +275,27 @@ class SettingsLoaderTest {
   }
 
   @Test
+  void aSidecarNeverAnswersForAConfiguredBalancer() {
+    Path sidecars = box.write("etc/joingate/sidecar.conf", "");
+    assertThat(adminPorts(null)).containsExactly(9350, 9352);
+
+    Path balancers = box.write("etc/joingate/joingate.conf", Sandbox.BASE);
+    assertThat(adminPorts(null)).containsExactly(9350);
+    assertThat(adminPorts(balancers)).containsExactly(9350);
+    assertThat(adminPorts(sidecars)).containsExactly(9352);
+  }
+
+  @Test
   void aBrokenAdminAddressIsNotGuessed() {
     box.write("joingate.conf", "admin.bind = 127.0.0.1:7");
     assertThat(box.refusal(() -> SettingsLoader.locate(box.file(), box.machine())))
         .contains("needs quotes");
+  }
+
+  private List<Integer> adminPorts(@Nullable Path file) {
+    return SettingsLoader.locateEither(file, box.machine()).stream()
+        .map(found -> found.adminBind().getPort())
+        .toList();
   }
 
   private static List<String> listeners(Settings settings) {
