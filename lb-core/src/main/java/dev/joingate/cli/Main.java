@@ -9,6 +9,7 @@ import dev.joingate.config.BadConfiguration;
 import dev.joingate.control.Declined;
 import dev.joingate.probes.Text;
 import java.io.PrintWriter;
+import java.security.Security;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,6 +36,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    // The JVM would keep an answer for 30 s and a failure for 10, whatever dns-interval says.
+    Security.setProperty("networkaddress.cache.ttl", "0");
+    Security.setProperty("networkaddress.cache.negative.ttl", "0");
     int exit =
         run(
             new PrintWriter(System.out, true, UTF_8),

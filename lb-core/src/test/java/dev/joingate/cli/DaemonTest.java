@@ -8,6 +8,7 @@ import dev.joingate.probes.testing.FakeSupervisor;
 import dev.joingate.probes.testing.TestPki;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,23 @@ final class DaemonTest extends OnSite {
     Site.eventually(() -> assertThat(site.get("/readyz")).isEqualTo(new Site.Page(200, "ok\n")));
     assertThat(site.status().serving()).isFalse();
     assertThat(site.get("/nowhere").status()).isEqualTo(404);
+  }
+
+  @Test
+  void followsARecordWhateverTheJvmWouldCache() throws IOException {
+    site.edit('"' + site.host(1) + '"', "m1.test");
+    site.edit("state-dir", "discovery { enabled = false, dns-interval = 100ms }\nstate-dir");
+    Path hosts = Files.writeString(site.dir.resolve("hosts"), "");
+    Path output = site.dir.resolve("output");
+    site.spawn(output, "-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=-1");
+    Site.eventually(() -> assertThat(output).content().contains("admin on"));
+    site.awaitReasons("unresolved", "ready", "ready");
+
+    for (String address : List.of(site.host(9), site.host(1))) {
+      Files.writeString(hosts, address + " m1.test\n");
+      Site.eventually(() -> assertThat(site.status().servers().get(0).id()).isEqualTo(address));
+    }
+    site.awaitReasons("ready", "ready", "ready");
   }
 
   @Test
