@@ -1,0 +1,1 @@
+"""The parts of deploy/benchmark. None of them is shipped."""

@@ -1,0 +1,154 @@
+"""What is measured, and the goal for each figure."""
+import time
+from functools import cached_property
+from statistics import median
+
+from . import host, load
+from .proxies import Proxy
+from .report import Row, at_most, times_best_tuned, times_haproxy
+from .rig import CLUSTER_SIZES
+
+
+class Session:
+    """The proxies that the load measures share, so that memory is read after all of their load."""
+
+    def __init__(self, rig, peers, rounds):
+        self.rig, self.names, self.rounds = rig, ["joingate", *peers], rounds
+
+    @cached_property
+    def proxies(self):
+        started = [Proxy(self.rig, name) for name in self.names]
+        for proxy in started:
+            proxy.await_admitted()
+            # Enough for a JVM to have compiled the paths that are measured.
+            load.connections(proxy.address, load.client_hello())
+            load.connections(proxy.address, load.REQUEST)
+            load.requests(proxy.address, 32)
+        return started
+
+    def medians(self, sample, subjects=None):
+        """For each figure that `sample` gives, its median by name. The subjects take turns going first."""
+        subjects = subjects or {proxy.name: proxy for proxy in self.proxies}
+        names = list(subjects)
+        samples = {name: [] for name in names}
+        for turn in range(self.rounds):
+            for name in names[turn % len(names):] + names[:turn % len(names)]:
+                samples[name].append(sample(subjects[name]))
+        return [{name: median(taken[figure] for taken in samples[name]) for name in names}
+                for figure in range(len(samples[names[0]][0]))]
+
+
+def _costed(proxy, work, *arguments):
+    """What the work returned, and the proxy's CPU seconds meanwhile. Metrics are scraped each time."""
+    if proxy.name == "joingate":
+        proxy.admin("/metrics")
+    before = proxy.process.cpu()
+    return work(proxy.address, *arguments), proxy.process.cpu() - before
+
+
+def bulk(session):
+    rows = []
+    for direction in ("download", "upload"):
+        def sample(proxy):
+            (gigabits, seconds), cpu = _costed(proxy, load.bulk, direction == "download")
+            return gigabits / seconds, gigabits / cpu
+
+        rate, per_core = session.medians(sample)
+        goals = (times_haproxy(least=1.5), times_best_tuned(0.95))
+        rows += [Row(f"Bulk {direction}, Gbit/s", rate, goals),
+                 Row(f"Bulk {direction}, Gbit per CPU second", per_core, goals)]
+    return rows
+
+
+def requests(session):
+    def sample(proxy):
+        (done, _), cpu = _costed(proxy, load.requests, 32)
+        return [cpu / done * 1e6]
+
+    return [Row("CPU per small request, µs", *session.medians(sample), (times_haproxy(most=1.1),))]
+
+
+def latency(session):
+    addresses = {proxy.name: proxy.address for proxy in session.proxies} | {"direct": session.rig.servers()[0]}
+    p99, = session.medians(lambda address: [load.requests(address, 1)[1]], addresses)
+    added = {name: p99[name] - p99["direct"] for name in session.names}
+    return [Row("Added p99 latency, µs", added, (times_haproxy(most=1.1),))]
+
+
+def connections(session):
+    rows = []
+    for title, opening in (("with a ClientHello", load.client_hello()), ("without", load.REQUEST)):
+        def sample(proxy):
+            done, cpu = _costed(proxy, load.connections, opening)
+            return [cpu / done * 1e6]
+
+        rows.append(Row(f"CPU per new connection {title}, µs", *session.medians(sample), (times_haproxy(most=1.2),)))
+    return rows
+
+
+def memory(session):
+    """Taken once: a process does not give back what a first round made it take."""
+    resident = {0: {}, 900: {}, 9000: {}}
+    for proxy in session.proxies:
+        held = []
+        for count, figures in resident.items():
+            held += load.hold(proxy.address, count - len(held))
+            time.sleep(0.3)
+            figures[proxy.name] = proxy.process.resident()
+        for client in held:
+            client.close()
+    base = resident.pop(0)
+    rows = [Row("Resident after the load, MiB", {name: kib / 1024 for name, kib in base.items()}, (at_most(110),))]
+    for count, figures in resident.items():
+        each = {name: (kib - base[name]) / count for name, kib in figures.items()}
+        rows.append(Row(f"Memory per idle connection at {count:,}, KiB", each, (times_haproxy(most=1),)))
+    return rows
+
+
+def idle(session):
+    proxies = {size: Proxy(session.rig, "joingate", size) for size in CLUSTER_SIZES}
+    for proxy in proxies.values():
+        proxy.await_admitted()
+    time.sleep(8 * session.rounds)  # Lets the compiler finish most of its work.
+    samples = {size: [] for size in proxies}
+    for _ in range(session.rounds):
+        began, before = time.monotonic(), {size: proxy.process.cpu() for size, proxy in proxies.items()}
+        time.sleep(4)
+        for size, proxy in proxies.items():
+            samples[size].append(100 * (proxy.process.cpu() - before[size]) / (time.monotonic() - began))
+    for proxy in proxies.values():
+        proxy.await_admitted()
+        proxy.process.stop()
+    share = {size: median(taken) for size, taken in samples.items()}
+    return [Row(f"Idle CPU with {size} servers, % of a core", {"joingate": share[size]},
+                (at_most(2 if size == 3 else round(share[3] * size / 3, 1)),)) for size in share]
+
+
+def start(session):
+    def sample(name):
+        began = time.monotonic()
+        proxy = Proxy(session.rig, name)
+        took = time.monotonic() - began
+        proxy.process.stop()
+        return [took]
+
+    figures, = session.medians(sample, {name: name for name in session.names})
+    return [Row("From start to the first request, s", figures, (at_most(1.5),))]
+
+
+def status(session):
+    proxy = Proxy(session.rig, "joingate")
+    proxy.await_admitted()
+
+    def sample(config):
+        began = time.monotonic()
+        host.output("taskset", "-c", str(host.PROXY_CORE), host.LAUNCHER, "status", "--config", config)
+        return [time.monotonic() - began]
+
+    figures, = session.medians(sample, {"joingate": proxy.config})
+    proxy.process.stop()
+    return [Row("`joingate status`, s", figures, (at_most(0.4),))]
+
+
+MEASURES = {measure.__name__: measure
+            for measure in (bulk, requests, latency, connections, memory, idle, start, status)}

@@ -1,0 +1,75 @@
+"""Configures and starts joingate and its peers, all on the same core and for the same servers."""
+import json
+import urllib.request
+
+from . import host, load
+from .rig import PORTS, SERVER_PORTS
+
+PEERS = {
+    "haproxy": "HAProxy",
+    "buffers": "HAProxy, 256 KiB buffers",
+    "splice": "HAProxy, splice",
+    "nginx": "nginx",
+}
+
+
+class Proxy:
+    """Returns from its constructor as soon as a request has passed through it."""
+
+    def __init__(self, rig, name, size=3):
+        self.name, self.address = name, rig.new_address()
+        self._rig, self._servers = rig, rig.servers(size)
+        configure = {"joingate": self._joingate, "nginx": self._nginx}.get(name, self._haproxy)
+        self.process = rig.start(name, configure())
+        if size == 3:  # The larger clusters answer only probes.
+            self.process.await_that("passed a request", lambda: load.hold(self.address, 1)[0].close() is None, 0.005)
+
+    def await_admitted(self):
+        if self.name == "joingate":
+            self.process.await_that("admitted every server", self.admits_all)
+
+    def admits_all(self):
+        servers = json.loads(self.admin("/v1/status"))["servers"]
+        states = {listener["state"] for server in servers for listener in server["listeners"].values()}
+        return len(servers) == len(self._servers) and states == {"admitted"}
+
+    def admin(self, path):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{self.address}:19350{path}", timeout=10) as reply:
+            return reply.read()
+
+    def _joingate(self):
+        further = "\n".join(
+            f'listeners.{service} {{ bind = "{self.address}:{port}", server-port = {SERVER_PORTS[service]} }}'
+            for service, port in PORTS.items())
+        self.config = self._rig.write(self.address + ".conf", f"""
+            distribution = rke2
+            servers = {json.dumps(self._servers)}
+            credentials {{ dir = "{self._rig.credentials}", token-file = "{self._rig.credentials}/token" }}
+            state-dir = "{self._rig.folder}/{self.address}"
+            admin.bind = "{self.address}:19350"
+            probes.etcd-port = 12379
+            listeners.api {{ bind = "{self.address}:16443", server-port = 16443 }}
+            listeners.registration {{ bind = "{self.address}:19345", server-port = 19345 }}
+            {further}""")
+        return [host.LAUNCHER, "run", "--config", self.config]
+
+    def _haproxy(self):
+        lines = ["global", "nbthread 1", "maxconn 9200", "maxpipes 128"]
+        lines += {"buffers": ["tune.bufsize 262144"], "splice": ["tune.pipesize 524288"]}.get(self.name, [])
+        lines += ["defaults", "mode tcp", "balance leastconn", "timeout connect 5s", "timeout client 1h",
+                  "timeout server 1h"]
+        if self.name == "splice":
+            lines += ["option splice-request", "option splice-response"]
+        for service, port in PORTS.items():
+            lines += [f"listen {service}", f"bind {self.address}:{port}"]
+            lines += [f"server {server} {server}:{SERVER_PORTS[service]}" for server in self._servers]
+        return ["haproxy", "-db", "-f", self._rig.write(self.address + ".cfg", "\n".join(lines) + "\n")]
+
+    def _nginx(self):
+        blocks = ""
+        for service, port in PORTS.items():
+            servers = " ".join(f"server {server}:{SERVER_PORTS[service]};" for server in self._servers)
+            blocks += f"""upstream {service} {{ least_conn; {servers} }}
+                server {{ listen {self.address}:{port} backlog=4096; proxy_pass {service}; }}"""
+        return self._rig.nginx(self.address, f"stream {{ {blocks} }}")
