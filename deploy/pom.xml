@@ -89,6 +89,8 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/native/*riscv*</exclude>
                     <exclude>module-info.class</exclude>
+                    <!-- Asked for a provider that it lacks, the JDK would set up all of Bouncy Castle's. -->
+                    <exclude>META-INF/services/java.security.Provider</exclude>
                     <!-- Sources, and messages of Google's other APIs, that come with gRPC. -->
                     <exclude>**/*.proto</exclude>
                     <exclude>com/google/apps/**</exclude>
