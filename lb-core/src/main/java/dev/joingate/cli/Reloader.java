@@ -31,7 +31,7 @@ final class Reloader implements AutoCloseable {
   private final Activation activation;
   private Settings settings;
   private FileWatch watch;
-  private boolean closed;
+  private volatile boolean closed;
   private int polls;
   private @Nullable Settings lastFound;
   private volatile Prober prober;
@@ -170,9 +170,9 @@ final class Reloader implements AutoCloseable {
     }
   }
 
-  /** Refuses further reloads, which would open the listeners again. */
+  /** Refuses further reloads, without waiting for one that a hung disk holds up. */
   @Override
-  public synchronized void close() {
+  public void close() {
     closed = true;
   }
 }

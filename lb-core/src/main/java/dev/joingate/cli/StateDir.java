@@ -2,6 +2,7 @@ package dev.joingate.cli;
 
 import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.Settings;
+import dev.joingate.control.FileErrors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -45,7 +46,13 @@ final class StateDir implements AutoCloseable {
             "state-dir = \"" + path + "\": another joingate is using this folder",
             "Stop that one, or give each its own state-dir.");
       } catch (IOException e) {
-        LOG.debug("cannot use {}", path, e);
+        if (Files.exists(path)) {
+          LOG.warn(
+              "cannot write in {} ({}), so the history and drains kept there may be missed; make it"
+                  + " and its files this user's",
+              path,
+              FileErrors.plain(e));
+        }
       }
     }
     return new StateDir(settings.stateDirs().get(0), null);

@@ -74,8 +74,15 @@ final class Census {
     }
     Map<String, Server> all = new LinkedHashMap<>();
     listed.forEach(server -> all.put(server.id(), server));
+    // A name that is being looked up may be a server that was listed by its address until now.
+    boolean resolving =
+        listed.stream().anyMatch(server -> server.reach() == Server.Reach.RESOLVING);
     for (Server server : servers) {
-      if (!all.containsKey(server.id()) && inUse.test(server)) {
+      if (resolving
+          && server.address() != null
+          && server.ports().keySet().equals(listed.get(0).ports().keySet())) {
+        all.putIfAbsent(server.id(), server);
+      } else if (!all.containsKey(server.id()) && inUse.test(server)) {
         all.put(server.id(), server.leaving());
       }
     }

@@ -7,6 +7,7 @@ import dev.joingate.probes.testing.FakeServer;
 import dev.joingate.probes.testing.FakeSupervisor;
 import dev.joingate.probes.testing.TestPki;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,38 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 final class DaemonTest extends OnSite {
+  @Test
+  void keepsItsProbesAndItsAdminPortAtTheDescriptorLimit() throws IOException {
+    site.spawn(List.of("sh", "-c", "ulimit -n 400 && exec \"$@\"", "sh"), site.dir.resolve("log"));
+    Site.eventually(
+        () -> assertThat(Files.readString(site.dir.resolve("log"))).contains("descriptor limit"));
+    site.awaitReasons("ready", "ready", "ready");
+    List<java.net.Socket> flood = new ArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      try {
+        flood.add(site.own(new java.net.Socket(site.api.getAddress(), site.api.getPort())));
+      } catch (SocketException refusedAtOnce) {
+        assertThat(refusedAtOnce).hasMessageContaining("reset");
+      }
+    }
+    Site.eventually(
+        () ->
+            assertThat(site.status().listeners().get("api").refused().get("descriptor-limit"))
+                .isPositive());
+
+    // A restart makes the probe open a new socket while the relay has all that it may.
+    site.etcds.get(2).stop();
+    site.awaitReasons("ready", "ready", "etcd-unreachable");
+    site.etcds.get(2).restart();
+    site.awaitReasons("ready", "ready", "ready");
+
+    for (java.net.Socket socket : flood) {
+      socket.close();
+    }
+    Site.eventually(() -> assertThat(site.status().listeners().get("api").connections()).isZero());
+    assertThat(site.serverOf(site.connect())).isPositive();
+  }
+
   @Test
   void isReadyWithEveryServerDown() throws IOException {
     site.apiservers.forEach(FakeServer::stop);

@@ -203,7 +203,12 @@ final class Site implements AutoCloseable {
 
   /** Starts `joingate run` in a JVM of its own, whose output goes to the file. */
   Process spawn(Path output, String... jvmOptions) throws IOException {
-    List<String> command = new ArrayList<>();
+    return spawn(List.of(), output, jvmOptions);
+  }
+
+  /** The same, through a program that becomes the JVM. */
+  Process spawn(List<String> wrapper, Path output, String... jvmOptions) throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of(jvmOptions));
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));

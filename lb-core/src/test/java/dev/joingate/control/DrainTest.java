@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.joingate.simulation.Scenario;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,6 +83,19 @@ final class DrainTest extends Scenario {
     sim.dns.set("m1.test", a.address);
     assertUsableFor(5000, b, c);
     assertThat(standing(a)).isEqualTo("draining drained");
+  }
+
+  @Test
+  void aReloadFromAddressesToNamesKeepsVerdictsAndDrains() {
+    startThree("discovery = off");
+    drain(a.address, false);
+    List.of(a, b, c).forEach(host -> sim.dns.set(host.name + ".test", host.address));
+
+    sim.reload("distribution = rke2\ndiscovery = off\nservers = [m1.test, m2.test, m3.test]");
+
+    assertUsableFor(2000, b, c);
+    assertThat(standing(a)).isEqualTo("draining drained");
+    assertThat(sim.snapshot().servers()).hasSize(3);
   }
 
   private Control.Done drain(String server, boolean force) {

@@ -74,6 +74,15 @@ class LimitsTest {
   }
 
   @Test
+  void sizesNothingFromAHugeDescriptorLimit() throws Exception {
+    rig.start(1L << 40);
+
+    fill(rig.loneServer(), 2);
+
+    assertThat(rig.proxy.connections()).isEqualTo(2);
+  }
+
+  @Test
   void aHedgeNeedsASpareDescriptorAndGivesItBack() throws Exception {
     rig.start(16);
     Backend first = rig.server("first");
