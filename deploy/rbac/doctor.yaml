@@ -1,5 +1,5 @@
 # Lets `joingate doctor` make its findings about Nodes. Routing needs none of this.
-# The subject is the common name in joingate's client certificate; change it if yours differs.
+# Set the subject's name, on the last line, to the common name in joingate's client certificate.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Doctor's looks at names and ports. Each runs on a thread of its own and ends by a deadline. */
 final class Lookouts implements AutoCloseable {
   private static final Duration DNS = Duration.ofSeconds(2);
-  private static final Duration PATIENCE = Duration.ofMillis(3500);
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
   private static final int MOST_ADDRESSES = 8;
   // Several at once, so that a balancer that picks the emptiest server has to spread them.
   private static final int LANES = 4;

@@ -35,18 +35,17 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers what doctor judges. The endpoint is sampled while the servers are probed, and a port that
+ * Gathers what doctor judges: first the daemon's own probes, then a look at each port. A port that
  * gave its probe no answer is not tried again, so silence is waited for only once.
  */
 final class Rounds implements AutoCloseable {
-  /** Just over the probes' default timeout, so that they can say what they waited for. */
-  private static final Duration PROBING = Duration.ofSeconds(6);
-
   private static final Duration EACH_PAGE = Duration.ofSeconds(10);
 
   private final Settings settings;
@@ -83,18 +82,15 @@ final class Rounds implements AutoCloseable {
     HostOption endpoint = request.endpoint();
     CompletableFuture<List<InetAddress>> joiner =
         joining == null ? CompletableFuture.completedFuture(List.of()) : lookouts.resolve(joining);
-    Snapshot snapshot;
-    try (Survey survey = new Survey(settings)) {
+    Snapshot snapshot = probe();
+    if (endpoint != null && probes(snapshot).anyMatch(probe -> silence(probe) == null)) {
       for (Listener listener : clientListeners()) {
-        if (endpoint != null) {
-          samples.put(listener.name(), lookouts.sample(endpoint.host(), port(endpoint, listener)));
-        }
-        if (endpoint != null && joining != null) {
+        samples.put(listener.name(), lookouts.sample(endpoint.host(), port(endpoint, listener)));
+        if (joining != null) {
           ports.put(
               new Place(listener.name(), joining), lookouts.read(joining, listener.serverPort()));
         }
       }
-      snapshot = survey.until(Rounds::isComplete, PROBING);
     }
     Question question =
         new Question(
@@ -129,8 +125,54 @@ final class Rounds implements AutoCloseable {
     lookouts.close();
   }
 
+  /** Probes end by their own timeout. The further limit is for a machine that is itself slow. */
+  private Snapshot probe() throws InterruptedException {
+    Duration timeout = settings.probing().timeout();
+    try (Survey survey = new Survey(settings)) {
+      Snapshot first = survey.until(seen -> isHeard(seen) && isDecided(seen), timeout);
+      // A name that is still being looked up leaves the others undecided, perhaps for long.
+      boolean resolving =
+          first.servers().stream().anyMatch(server -> server.reach() == Server.Reach.RESOLVING);
+      Predicate<Snapshot> complete = seen -> isHeard(seen) && (resolving || isDecided(seen));
+      Snapshot heard = survey.until(complete, timeout.multipliedBy(3));
+      // A cold JVM on a busy machine can miss a deadline all by itself, so where the network
+      // evidently works, a timeout gets a second try.
+      long now = heard.evidence().now();
+      return probes(heard).noneMatch(Rounds::showsLife)
+          ? heard
+          : survey.until(
+              complete.and(
+                  seen -> probes(seen).noneMatch(p -> timedOut(p) && p.finishedAt() <= now)),
+              timeout.multipliedBy(3));
+    }
+  }
+
+  private static Stream<Observation<?>> probes(Snapshot snapshot) {
+    return snapshot.servers().stream()
+        .map(snapshot::observations)
+        .<Observation<?>>flatMap(
+            seen -> Stream.of(seen.apiserver(), seen.etcd(), seen.supervisor()))
+        .filter(Objects::nonNull);
+  }
+
+  private static boolean timedOut(Observation<?> probe) {
+    Failure failure = silence(probe);
+    return failure != null && failure.kind() == Failure.Kind.SILENT;
+  }
+
+  /** "No answer" is how a probe reports silence after a completed handshake. */
+  private static boolean showsLife(Observation<?> probe) {
+    Failure failure = silence(probe);
+    return failure == null || failure.detail().startsWith("no answer from");
+  }
+
+  private static boolean isDecided(Snapshot snapshot) {
+    return snapshot.settled()
+        && snapshot.servers().stream().noneMatch(s -> snapshot.admission().isUndecided(s.id()));
+  }
+
   /** A verdict can come from one part's refusal, but doctor needs every part's answer. */
-  private static boolean isComplete(Snapshot snapshot) {
+  private static boolean isHeard(Snapshot snapshot) {
     for (Server server : snapshot.servers()) {
       Observations seen = snapshot.observations(server);
       Set<Check> checks = snapshot.admission().checks(server.id()).keySet();
@@ -138,12 +180,11 @@ final class Rounds implements AutoCloseable {
           (checks.contains(Check.APISERVER) && seen.apiserver() == null)
               || (checks.contains(Check.ETCD) && seen.etcd() == null)
               || (checks.contains(Check.SUPERVISOR) && seen.supervisor() == null);
-      if (snapshot.admission().isUndecided(server.id())
-          || (unheard && server.reach() == Server.Reach.PROBED)) {
+      if (unheard && server.reach() == Server.Reach.PROBED) {
         return false;
       }
     }
-    return snapshot.settled();
+    return true;
   }
 
   private void read(
@@ -170,12 +211,22 @@ final class Rounds implements AutoCloseable {
 
   private static CompletableFuture<PortFact> unlessSilent(
       @Nullable Observation<?> probe, Supplier<CompletableFuture<PortFact>> look) {
-    Failure failure =
-        probe == null ? new Failure(Failure.Kind.SILENT, "no answer") : probe.fact().failure();
+    Failure failure = silence(probe);
+    return failure == null
+        ? look.get()
+        : CompletableFuture.completedFuture(PortFact.failed(failure));
+  }
+
+  /** Null if something answered, even if only to turn joingate away. */
+  private static @Nullable Failure silence(@Nullable Observation<?> probe) {
+    if (probe == null) {
+      return new Failure(Failure.Kind.SILENT, "no answer");
+    }
+    Failure failure = probe.fact().failure();
     return failure != null
             && (failure.kind() == Failure.Kind.SILENT || failure.kind() == Failure.Kind.REFUSED)
-        ? CompletableFuture.completedFuture(PortFact.failed(failure))
-        : look.get();
+        ? failure
+        : null;
   }
 
   /** Further listeners may speak anything, or insist on a client certificate. */

@@ -3,7 +3,9 @@ package dev.joingate.doctor;
 import dev.joingate.admission.Reason;
 import dev.joingate.admission.Verdict;
 import dev.joingate.config.Listener;
+import dev.joingate.control.Snapshot;
 import dev.joingate.discovery.Server;
+import dev.joingate.probes.Failure;
 import dev.joingate.probes.PortFact;
 import dev.joingate.probes.ShownCertificate;
 import java.util.ArrayList;
@@ -30,6 +32,9 @@ final class EndpointRules {
           "endpoint",
           "the address that clients use, its balancer, and its name in the certificates",
           "add --endpoint ADDRESS");
+    } else if (exam.seen.endpoint().isEmpty()) {
+      exam.skip(
+          "endpoint", "no server answers to compare it with", "run doctor again when one does");
     }
     for (Listener listener : exam.snapshot.settings().listeners()) {
       Sightings.Samples samples = exam.seen.endpoint().get(listener.name());
@@ -105,7 +110,7 @@ final class EndpointRules {
           Step.of(
               "Take that server out of the balancer's pool. A balancer must not end TLS itself."),
           gate());
-    } else if (owners.isEmpty() && !joiners && !allAdmittedWereRead()) {
+    } else if (owners.isEmpty() && !joiners && anyIsUnread()) {
       skip(
           "a certificate was shown that may belong to a server that could not be read",
           "open the servers' own ports to " + exam.seen.here());
@@ -151,8 +156,16 @@ final class EndpointRules {
     return exam.snapshot.servers().stream().filter(this::isAdmitted).toList();
   }
 
-  private boolean allAdmittedWereRead() {
-    return admitted().stream()
-        .allMatch(server -> exam.seen.certificate(listener.name(), server.id()) != null);
+  /** A port that refuses shows nobody a certificate, but a silent one may be open to others. */
+  private boolean anyIsUnread() {
+    return exam.snapshot.servers().stream()
+        .map(server -> exam.seen.ports().get(new Snapshot.Place(listener.name(), server.id())))
+        .anyMatch(
+            fact ->
+                fact != null
+                    && fact.certificate() == null
+                    && (exam.viaSidecars()
+                        || fact.failure() == null
+                        || fact.failure().kind() != Failure.Kind.REFUSED));
   }
 }

@@ -1,5 +1,6 @@
 package dev.joingate.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joingate.admin.Json;
@@ -8,15 +9,24 @@ import dev.joingate.config.Machine;
 import dev.joingate.doctor.Diagnosis;
 import dev.joingate.doctor.Finding;
 import dev.joingate.doctor.Unchecked;
+import dev.joingate.probes.ApiserverFact;
+import dev.joingate.probes.EtcdFact;
+import dev.joingate.probes.EtcdMember;
+import dev.joingate.probes.EtcdView;
+import dev.joingate.probes.SidecarReport;
 import dev.joingate.probes.Target;
 import dev.joingate.probes.testing.FakeApiserver;
 import dev.joingate.probes.testing.FakeHttpServer;
 import dev.joingate.probes.testing.FakeServer;
 import dev.joingate.probes.testing.TestPki;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -69,6 +79,76 @@ final class DoctorCommandTest extends OnSite {
     assertThat(diagnosis.unchecked())
         .extracting(Unchecked::id)
         .contains("certificates", "etcd", "nodes", "clocks");
+  }
+
+  @Test
+  void oneMissedProbeCondemnsNobody() {
+    all().forEach(server -> server.delay(Duration.ofHours(1)));
+    CompletableFuture<Diagnosis> diagnosis = CompletableFuture.supplyAsync(this::diagnose);
+    Site.eventually(() -> assertThat(all()).noneMatch(server -> server.requests().isEmpty()));
+    all().forEach(server -> server.delay(Duration.ZERO));
+    assertThat(diagnosis.join().findings()).isEmpty();
+  }
+
+  @Test
+  void withSidecarsItNeedsNoSecretAndStillReadsClocksAndCertificates() throws IOException {
+    EtcdMember only = new EtcdMember("e1", "m1", false, List.of(), List.of());
+    EtcdView view =
+        new EtcdView(
+            "s",
+            "c1",
+            "e1",
+            false,
+            "e1",
+            true,
+            9,
+            List.of(only),
+            List.of(),
+            new EtcdView.Storage("3.5.16", 9, 9, 9, 9));
+    com.sun.net.httpserver.HttpServer sidecar =
+        com.sun.net.httpserver.HttpServer.create(new InetSocketAddress(site.host(1), 0), 0);
+    sidecar.createContext(
+        "/v1/facts",
+        exchange -> {
+          SidecarReport report =
+              new SidecarReport(
+                  SidecarReport.VERSION,
+                  System.currentTimeMillis() + 3_600_000,
+                  "kubeadm",
+                  List.of("etcd", "control-plane"),
+                  Set.of("ca"),
+                  new SidecarReport.Aged<>(
+                      new ApiserverFact(null, 200, List.of()), 1, 0, -500, 500),
+                  new SidecarReport.Aged<>(EtcdFact.of(view), 1, 0, -500, 500),
+                  null);
+          byte[] body = Json.LINE.toJson(report).getBytes(UTF_8);
+          exchange.sendResponseHeaders(200, body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
+    sidecar.start();
+    site.own(() -> sidecar.stop(0));
+    FakeApiserver apiserver = site.apiservers.get(0);
+    FakeApiserver balancer = site.own(new FakeApiserver(TestPki.ca("other-ca").leaf("x").issue()));
+    balancer.start(site.host(102), 0);
+    TestPki.write(
+        site.config,
+        """
+        distribution = kubeadm, evidence = sidecar, state-dir = state, servers = ["%s"]
+        listeners.api { bind = "%s", server-port = %d }
+        probes.sidecar-port = %d
+        """
+            .formatted(
+                site.host(1),
+                Site.text(site.api),
+                apiserver.port(),
+                sidecar.getAddress().getPort()));
+    assertThat(diagnose("--endpoint", Site.text(balancer.address())).findings())
+        .extracting(Finding::id)
+        .containsExactly("endpoint-other-cluster", "certificate-name-missing", "clock-skew");
+    assertThat(apiserver.requests())
+        .allMatch(seen -> (seen.authorization() + seen.client()).isEmpty());
+    assertThat(site.etcds.get(0).connections()).isZero();
   }
 
   @Test

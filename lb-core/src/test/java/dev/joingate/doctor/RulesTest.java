@@ -402,6 +402,13 @@ final class RulesTest {
             "!endpoint-unadmitted-server",
             "198.51.100.7"),
         row(
+            "a server that only doctor cannot reach",
+            w -> {
+              w.c.failure = Ward.SILENT;
+              w.endpointReaches(w.a, w.c);
+            },
+            "!dead-member no-spare-failure ?certificates ?endpoint-routing ?clocks"),
+        row(
             "another cluster",
             w -> {
               Bed x = new Bed(7);

@@ -1,5 +1,7 @@
 package dev.joingate.doctor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joingate.admission.Admission;
 import dev.joingate.admission.Evidence;
 import dev.joingate.admission.History;
@@ -51,6 +53,7 @@ final class Ward {
   static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
   static final String ENDPOINT = "k8s.example.net";
   static final Failure REFUSED = new Failure(Failure.Kind.REFUSED, "connection refused");
+  static final Failure SILENT = new Failure(Failure.Kind.SILENT, "no answer");
   private static final long SECOND = 1_000_000_000;
 
   final Bed a = new Bed(1);
@@ -161,12 +164,12 @@ final class Ward {
     Map<Place, PortFact> ports = new HashMap<>();
     Map<String, PortFact> peers = new HashMap<>();
     for (Bed bed : beds) {
-      boolean silent = bed.failure != null && bed.failure.kind() == Failure.Kind.REFUSED;
+      boolean silent = REFUSED.equals(bed.failure) || SILENT.equals(bed.failure);
       ClockOffset clock = new ClockOffset(bed.aheadMillis - 500, bed.aheadMillis + 500);
       ports.put(
           new Place("api", bed.address),
           silent
-              ? PortFact.failed(REFUSED)
+              ? PortFact.failed(requireNonNull(bed.failure))
               : new PortFact(null, shown(bed), sidecars ? null : clock));
       if (Doctor.peerUrlsToTry(snapshot, question).contains(bed.peerUrl)) {
         peers.put(bed.peerUrl, bed.peerPortOpen ? PortFact.OPEN : PortFact.failed(REFUSED));
