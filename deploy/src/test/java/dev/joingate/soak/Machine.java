@@ -1,0 +1,75 @@
+package dev.joingate.soak;
+
+import dev.joingate.fixture.ControlPlane;
+import dev.joingate.fixture.Pki;
+import dev.joingate.fixture.Server;
+import dev.joingate.probes.testing.FakeApiserver;
+import dev.joingate.probes.testing.FakeEtcd;
+import dev.joingate.probes.testing.FakeServer;
+import dev.joingate.probes.testing.FakeSupervisor;
+import dev.joingate.probes.testing.TestPki;
+import java.net.InetSocketAddress;
+import java.util.List;
+
+/** A server made of stand-ins, which cost next to nothing and can fail in any way at once. */
+record Machine(
+    int number,
+    Server server,
+    FakeApiserver apiserver,
+    FakeEtcd etcd,
+    FakeSupervisor supervisor,
+    StreamServer streams) {
+  static final long CLUSTER = 0xc1;
+
+  static Machine start(ControlPlane plane, int number, Streams clients) {
+    Server server = plane.server(number);
+    String address = server.address();
+    Pki pki = plane.pki();
+    TestPki serving = pki.serverCa().leaf("kube-apiserver").names(address).issue();
+    String token = pki.token().strip();
+    Machine machine =
+        new Machine(
+            number,
+            server,
+            new FakeApiserver(serving),
+            new FakeEtcd(pki.etcdCa().leaf("etcd").names(address).issue(), CLUSTER, number),
+            new FakeSupervisor(serving, "rke2", token.substring(token.lastIndexOf(':') + 1)),
+            new StreamServer(number, new InetSocketAddress(address, streamPort(plane)), clients));
+    machine.apiserver.requireClientsOf(pki.clientCa());
+    machine.etcd.requireClientsOf(pki.etcdCa());
+    machine.apiserver.start(address, plane.subnet().api());
+    machine.etcd.start(address, plane.subnet().etcd());
+    machine.supervisor.start(address, plane.subnet().registration());
+    machine.streams.start();
+    return machine;
+  }
+
+  /** Only K3s has a use for this one. */
+  static int streamPort(ControlPlane plane) {
+    return plane.subnet().innerApi();
+  }
+
+  void powerOff() {
+    streams.crash();
+    probed().forEach(FakeServer::stop);
+  }
+
+  void powerOn() {
+    streams.start();
+    probed().forEach(FakeServer::restart);
+  }
+
+  void freeze() {
+    streams.freeze();
+    probed().forEach(FakeServer::freeze);
+  }
+
+  void thaw() {
+    streams.thaw();
+    probed().forEach(FakeServer::thaw);
+  }
+
+  private List<FakeServer> probed() {
+    return List.of(apiserver, etcd, supervisor);
+  }
+}
