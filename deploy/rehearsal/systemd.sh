@@ -1,0 +1,215 @@
+# shellcheck shell=bash disable=SC2154 # start_plane sets the server's variables.
+# The deb, in a Debian container that runs systemd and shares the sandbox's network.
+# shellcheck source=deploy/rehearsal/common.sh
+source deploy/rehearsal/common.sh
+
+root=$work/root
+config=$root/etc/joingate/joingate.conf
+
+inside() { nsenter --target "$init" --all "$@"; }
+property() { inside systemctl show --value --property "$2" "$1"; }
+is() { [[ $(property "$1" "$2") =~ $3 ]]; }
+logged() { inside journalctl --unit "$1" --grep "$2" --quiet; }
+booted() { init=$(pgrep --parent "$nspawn" --exact systemd) && inside systemctl is-active multi-user.target; }
+
+# under_traffic COMMAND...: runs it while two clients make requests and a third holds a watch.
+under_traffic() {
+  local clients=() watch total failed
+  rm -f "$work/enough"
+  : >"$work/requests"
+  : >"$work/watch"
+  ask client "$host:6443" '/api/v1/namespaces?watch=1&resourceVersion=0' --no-buffer --max-time 120 \
+    --cert "$admin_cert" --key "$admin_key" >>"$work/watch" &
+  watch=$!
+  within 10 grep -q ADDED "$work/watch"
+  for _ in 1 2; do
+    requests >>"$work/requests" &
+    clients+=($!)
+  done
+  sleep 1
+  "$@"
+  sleep 2
+  touch "$work/enough"
+  wait "${clients[@]}"
+  wait "$watch" || true
+  total=$(wc -l <"$work/requests")
+  failed=$(awk '$1 != 200 || $2 != 0' "$work/requests" | wc -l)
+  figures "$failed of $total requests failed, the slowest took $(awk '$3 > most { most = $3 } END { printf "%.1f", most }' "$work/requests") s"
+  ((failed == 0 && total >= 20))
+}
+
+requests() {
+  set +x
+  for _ in {1..2000}; do
+    [[ ! -e $work/enough ]] || break
+    api client "$host:6443" --write-out '%{http_code} %{exitcode} %{time_total}\n' || true
+    sleep 0.05
+  done
+}
+
+installs() {
+  cp "$target"/joingate_*.deb "$root/root/joingate.deb"
+  inside dpkg --install /root/joingate.deb
+  not inside sh -c 'command -v java'
+  inside joingate --version
+}
+
+starts_without_credentials() {
+  {
+    echo "distribution = rke2"
+    echo "servers = [\"$server\", { address = \"192.0.2.99\", name = absent }]"
+    echo "credentials.dir = /etc/joingate/credentials"
+    server_ports rke2
+  } >"$config"
+  local began
+  began=$(millis)
+  inside systemctl enable --now joingate
+  figures "$(($(millis) - began)) ms"
+  is joingate ActiveState '^active$'
+  is joingate StatusText 'does not exist'
+}
+
+serves() {
+  inside joingate credentials --out /etc/joingate/credentials
+  inside chown -R joingate: /etc/joingate/credentials
+  within 30 api client "$host:6443"
+  within 10 ask client "$host:9345" /cacerts
+  within 10 is joingate StatusText '^api: 1 of 2 admitted, absent'
+}
+
+is_confined() {
+  local status
+  status=$(inside cat "/proc/$(property joingate MainPID)/status")
+  grep -P "^Uid:\t$(inside id -u joingate)\t" <<<"$status"
+  grep -P '^CapBnd:\t0+$' <<<"$status"
+  grep -P '^Seccomp:\t2$' <<<"$status"
+  figures "exposure $(inside systemd-analyze security joingate | grep -oP 'level for \S+ \K[0-9.]+')"
+  inside systemd-analyze security --threshold=20 joingate >/dev/null
+}
+
+takes_renewed_credentials() {
+  local before
+  before=$(logged joingate 'Took new etcd' | wc -l)
+  renew "$root"/etc/joingate/credentials/etcd-client.{crt,key}
+  took_more() { (($(logged joingate 'Took new etcd' | wc -l) > before)); }
+  within 10 took_more
+  within 10 api client "$host:6443"
+}
+
+reloads() {
+  echo "listeners.more { bind = \"0.0.0.0:7443\", server-port = $api_port }" >>"$config"
+  inside systemctl reload joingate
+  logged joingate 'reloaded the configuration \(by command'
+  within 10 api client "$host:7443"
+}
+
+reports_a_bad_file() {
+  local pid
+  pid=$(property joingate MainPID)
+  echo 'drain-timout = 1s' >>"$config"
+  not inside systemctl reload joingate
+  logged joingate 'drain-timout'
+  within 5 is joingate StatusText 'was refused'
+  api client "$host:6443"
+  sed -i '/drain-timout/d' "$config"
+  inside systemctl reload joingate
+  is joingate MainPID "^$pid$"
+}
+
+stops() {
+  inside systemctl stop "$@"
+  is "$1" ActiveState '^inactive$'
+  is "$1" Result '^success$'
+  is "$1" ExecMainStatus '^0$'
+}
+
+takes_sockets() {
+  inside systemctl enable --now joingate-api.socket joingate-registration.socket
+  api client "$host:6443"
+  ask client "$host:9345" /cacerts
+  inside systemctl reload joingate
+  api client "$host:6443"
+  is joingate ActiveState '^active$'
+}
+
+restarts() {
+  local pid
+  for _ in 1 2 3; do
+    pid=$(property joingate MainPID)
+    inside systemctl restart joingate
+    not is joingate MainPID "^$pid$"
+    sleep 2
+  done
+}
+
+watchdog() {
+  local began pid
+  pid=$(property joingate MainPID)
+  sleep 12
+  is joingate MainPID "^$pid$"
+  inside systemctl kill --kill-whom=main --signal=STOP joingate
+  began=$(millis)
+  within 30 logged joingate 'Watchdog timeout'
+  within 30 api client "$host:6443"
+  figures "serving again after $(($(millis) - began)) ms"
+  not is joingate MainPID "^$pid$"
+}
+
+upgrades() {
+  local pid
+  dpkg-deb --raw-extract "$root/root/joingate.deb" "$work/newer"
+  sed -i 's/^Version: .*/&+1/' "$work/newer/DEBIAN/control"
+  dpkg-deb -Znone --build "$work/newer" "$root/root/newer.deb"
+  inside joingate drain absent
+  cp "$config" "$work/config"
+  pid=$(property joingate MainPID)
+  under_traffic inside dpkg --install /root/newer.deb
+  not is joingate MainPID "^$pid$"
+  cmp "$config" "$work/config"
+  page here 127.0.0.1:9350/v1/status | jq -e '.servers[] | select(.name == "absent").listeners.api.state == "draining"'
+}
+
+sidecar_answers() {
+  { echo "servers = [\"$server\"]"; server_ports rke2; } >"$root/etc/joingate/sidecar.conf"
+  not inside runuser -u joingate -- ls /var/lib/rancher/rke2
+  inside systemctl enable --now joingate-sidecar
+  within 30 page client "$host:9351/check/registration"
+  inside systemctl reload joingate-sidecar
+  logged joingate-sidecar 'reloaded the configuration'
+  test -S "$root/var/lib/joingate-sidecar/joingate.sock"
+  renew "$root${etcd_cert#"$server_root"}" "$root${etcd_key#"$server_root"}"
+  within 10 logged joingate-sidecar 'Took new etcd'
+  figures "exposure $(inside systemd-analyze security joingate-sidecar | grep -oP 'level for \S+ \K[0-9.]+')"
+}
+
+stops_everything() {
+  stops joingate-sidecar
+  stops joingate joingate-api.socket joingate-registration.socket
+  not api client "$host:6443"
+  inside systemctl list-units --failed --no-legend 'joingate*' | not grep .
+}
+
+mkdir "$root" "$work/upper" "$work/scratch"
+mount -t overlay -o "lowerdir=$DEBIAN,upperdir=$work/upper,workdir=$work/scratch" overlay "$root"
+SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 systemd-nspawn --boot --register=no --keep-unit --console=pipe \
+  --link-journal=no --resolv-conf=off --directory "$root" >"$LOGS/nspawn.log" 2>&1 &
+nspawn=$!
+start_plane rke2
+within 60 booted
+install_server_files "$root"
+
+check "the deb installs on a host with no Java" installs
+check "it starts with no credentials, and says so" starts_without_credentials
+check "it serves both ports once they are there" serves
+check "it runs unprivileged" is_confined
+check "it takes a renewed certificate" takes_renewed_credentials
+check "a reload adds a listener" reloads
+check "a reload of a bad file fails, and it serves on" reports_a_bad_file
+check "a stop is a success" stops joingate
+check "a client starts it through the sockets, which outlast a reload" takes_sockets
+check "three restarts under traffic refuse nobody" under_traffic restarts
+check "the watchdog spares it while well, and restarts it when frozen" watchdog
+check "an upgrade under traffic keeps configuration and state" upgrades
+check "the sidecar reads root's keys in place, and renewed ones" sidecar_answers
+check "everything stops cleanly" stops_everything
+inside journalctl --unit 'joingate*' >"$LOGS/journal.log"
