@@ -91,6 +91,7 @@ takes_renewed_credentials() {
   local before
   before=$(logged joingate 'Took new etcd' | wc -l)
   renew "$root"/etc/joingate/credentials/etcd-client.{crt,key}
+  # shellcheck disable=SC2317 # Called by within.
   took_more() { (($(logged joingate 'Took new etcd' | wc -l) > before)); }
   within 10 took_more
   within 10 api client "$host:6443"
