@@ -22,7 +22,7 @@ public final class Packager {
 
     Future<Path> shared = begin(() -> SharedFiles.write(build));
     JavaRuntime.link(build);
-    Future<SystemLibraries> found = begin(() -> SystemLibraries.neededBy(build.dist("runtime")));
+    Future<SystemLibraries> found = begin(() -> SystemLibraries.neededBy(build.dist("")));
     Path classes = Rehearsal.listClasses(build);
     SystemLibraries libraries = found.get();
     Files.writeString(shared.get().resolve("doc/joingate/requirements.txt"), libraries.describe());

@@ -29,11 +29,14 @@ record SystemLibraries(
       Pattern.compile("\t(?:(\\S+) => )?(/.*) \\(0x\\p{XDigit}+\\)");
   private static final Pattern ASKED = Pattern.compile("\t\t(\\S+) \\((\\S+)\\) .*");
 
+  /** Of the Java runtime in this distribution, and of Netty's library for this processor. */
   static SystemLibraries neededBy(Path runtime) throws IOException {
+    String foreign = System.getProperty("os.arch").equals("aarch64") ? "x86_64.so" : "aarch_64.so";
     List<String> command = new ArrayList<>(List.of("env", "LC_ALL=C", "ldd", "-v"));
     try (Stream<Path> tree = Files.walk(runtime)) {
       tree.map(Path::toString)
           .filter(file -> file.endsWith(".so") || file.endsWith("/bin/java"))
+          .filter(file -> !file.endsWith(foreign))
           .forEach(command::add);
     }
     return parse(Outcome.of(Duration.ofMinutes(2), command).orThrow().out(), runtime);

@@ -35,7 +35,8 @@ public final class AdminRoutes implements Function<Request, Reply> {
       case "/v1/status" -> Reply.json(Json.PRETTY.toJson(daemon.status()));
       case "/metrics" ->
           new Reply(200, "text/plain; version=0.0.4; charset=utf-8", daemon.metrics());
-      case "/livez" -> health(daemon.whyNotLive());
+      // The nginx proxy that joingate replaces on Kubespray's workers is watched at /healthz.
+      case "/livez", "/healthz" -> health(daemon.whyNotLive());
       case "/readyz" -> health(daemon.whyNotLive().or(daemon::whyNotReady));
       default -> Reply.text(404, "not found; try /, /v1/status, /metrics, /livez or /readyz");
     };
