@@ -223,6 +223,8 @@
             <compilerArgs>
               <arg>-Xlint:all,-processing,-classfile,-path,-serial,-try</arg>
               <arg>-Xpkginfo:always</arg>
+              <!-- By default the JVM generates code for each shape of concatenation, at every start. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>
