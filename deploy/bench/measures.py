@@ -106,10 +106,12 @@ def memory(session):
 
 
 def idle(session):
-    proxies = {size: Proxy(session.rig, "joingate", size) for size in CLUSTER_SIZES}
+    """Comes first, so that the loads meet a joingate that has been running for a while."""
+    larger = {size: Proxy(session.rig, "joingate", size) for size in CLUSTER_SIZES[1:]}
+    proxies = {CLUSTER_SIZES[0]: session.proxies[0]} | larger
     for proxy in proxies.values():
         proxy.await_admitted()
-    time.sleep(8 * session.rounds)  # Lets the compiler finish most of its work.
+    time.sleep(12 * session.rounds)  # Lets the compiler finish most of its work.
     samples = {size: [] for size in proxies}
     for _ in range(session.rounds):
         began, before = time.monotonic(), {size: proxy.process.cpu() for size, proxy in proxies.items()}
@@ -118,6 +120,7 @@ def idle(session):
             samples[size].append(100 * (proxy.process.cpu() - before[size]) / (time.monotonic() - began))
     for proxy in proxies.values():
         proxy.await_admitted()
+    for proxy in larger.values():
         proxy.process.stop()
     share = {size: median(taken) for size, taken in samples.items()}
     return [Row(f"Idle CPU with {size} servers, % of a core", {"joingate": share[size]},
@@ -151,4 +154,4 @@ def status(session):
 
 
 MEASURES = {measure.__name__: measure
-            for measure in (bulk, requests, latency, connections, memory, idle, start, status)}
+            for measure in (idle, bulk, requests, latency, connections, memory, start, status)}
