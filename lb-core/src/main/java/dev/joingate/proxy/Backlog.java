@@ -1,7 +1,6 @@
 package dev.joingate.proxy;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,14 +16,22 @@ final class Backlog {
   static final int SMALLEST_READ = 2 * 1024;
   static final long BUDGET = 16L * 1024 * 1024;
 
-  /** Pages of 8 KiB, chunks of 1 MiB, and no thread caches: memory is given back when idle. */
-  private final ByteBufAllocator pool =
-      new PooledByteBufAllocator(true, 0, 1, 8192, 7, 0, 0, false);
+  /**
+   * Pages of 8 KiB, chunks of 2 MiB, and no thread caches: memory is given back when idle. Netty
+   * frees an empty chunk that was ever a quarter full, so one largest read must be less than that.
+   */
+  private final PooledByteBufAllocator pool =
+      new PooledByteBufAllocator(true, 0, 1, 8192, 8, 0, 0, false);
 
   private final AtomicLong held = new AtomicLong();
 
   int readSize() {
     return (int) Math.max(SMALLEST_READ, Math.min(LARGEST_READ, (BUDGET - held.get()) / 32));
+  }
+
+  /** The memory that the pool has taken, in use or not. */
+  long reserved() {
+    return pool.metric().usedDirectMemory();
   }
 
   long held() {
