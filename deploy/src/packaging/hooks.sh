@@ -26,6 +26,12 @@ reread_units() {
 restart_running() {
   systemd_runs || return 0
   for service in $services; do
+    # A running daemon lives with a bad file on disk; a new one would not start.
+    if [ "$service" = joingate.service ] && [ -e /etc/joingate/joingate.conf ] &&
+      systemctl --quiet is-active "$service" && ! /usr/bin/joingate validate >/dev/null; then
+      echo "joingate: the old version keeps running. Mend the file, then: systemctl restart $service" >&2
+      continue
+    fi
     systemctl try-restart "$service" ||
       echo "joingate: $service did not restart. See journalctl -u $service." >&2
   done

@@ -81,7 +81,9 @@ final class MemberRemoveCommand implements Callable<Integer> {
         return report(
             "already-gone",
             plan,
-            "No member is called \""
+            "Cluster "
+                + plan.clusterId()
+                + " has no member \""
                 + word
                 + "\", so there is nothing to remove. The members are: "
                 + members);
@@ -163,13 +165,26 @@ final class MemberRemoveCommand implements Callable<Integer> {
     Removal plan = Removal.plan(snapshot, word);
     EtcdMember member = plan.member();
     if (member != null && plan.unwitnessed()) {
-      for (String url : member.peerUrls()) {
-        if (MemberUrls.parse(url).filter(MemberRemoveCommand::isOpen).isPresent()) {
-          throw Removal.alive(member, "on its peer port");
-        }
+      if (listensForPeers(member)) {
+        throw Removal.alive(member, "on its peer port");
+      }
+      // A closed port proves death only where a live member's is seen to be open.
+      if (snapshot.admission().history().members().stream()
+          .filter(other -> !other.equals(member))
+          .noneMatch(MemberRemoveCommand::listensForPeers)) {
+        throw Declined.notNow(
+            "this host reaches no member's peer port, so it cannot tell a dead member from one"
+                + " behind a firewall.\n"
+                + "  Run the command on a healthy etcd server.");
       }
     }
     return plan;
+  }
+
+  private static boolean listensForPeers(EtcdMember member) {
+    return member.peerUrls().stream()
+        .flatMap(url -> MemberUrls.parse(url).stream())
+        .anyMatch(MemberRemoveCommand::isOpen);
   }
 
   private static boolean isOpen(InetSocketAddress peer) {

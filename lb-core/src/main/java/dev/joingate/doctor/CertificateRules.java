@@ -79,7 +79,8 @@ final class CertificateRules {
         evidence,
         anyAdmitted
             ? exam.fixes.rejoin(
-                "If it founded a cluster by mistake, give up its data and have it join again")
+                "If it founded a cluster by mistake, give up its data and have it join again",
+                server.label())
             : checkOurs);
     return true;
   }

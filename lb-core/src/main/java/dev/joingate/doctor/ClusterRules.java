@@ -2,6 +2,7 @@ package dev.joingate.doctor;
 
 import dev.joingate.admission.Outcome;
 import dev.joingate.admission.Reason;
+import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
 import dev.joingate.probes.EtcdView;
 import java.util.ArrayList;
@@ -12,6 +13,12 @@ final class ClusterRules {
   private ClusterRules() {}
 
   static void apply(Examination exam) {
+    if (exam.snapshot.settings().mode() == Settings.Mode.SIDECAR) {
+      exam.skip(
+          "other-clusters",
+          "with no configuration, only this server's own cluster is known",
+          "add --server for each server");
+    }
     strangers(exam);
     tie(exam);
     quorum(exam);
@@ -25,7 +32,8 @@ final class ClusterRules {
       }
       exam.explains(server);
       Step rejoin =
-          exam.fixes.rejoin("If it is the stray one, give up its data and have it join again");
+          exam.fixes.rejoin(
+              "If it is the stray one, give up its data and have it join again", server.label());
       EtcdView view = exam.snapshot.observations(server).etcdView();
       // Only a voter with quorum can be adopted.
       Step[] fix =
@@ -58,7 +66,8 @@ final class ClusterRules {
       }
     }
     if (!evidence.isEmpty()) {
-      fix.add(exam.fixes.rejoin("Then have each server of the other cluster join again"));
+      fix.add(
+          exam.fixes.rejoin("Then have the other cluster's servers join again", "each of those"));
       exam.error(
           Problem.TWO_CLUSTERS,
           "separate clusters have an equal claim to be home",

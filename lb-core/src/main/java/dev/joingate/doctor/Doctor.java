@@ -47,7 +47,7 @@ public final class Doctor {
 
   /** The peer URLs to connect to. etcd logs each attempt, so there are none without a reason. */
   public static List<String> peerUrlsToTry(Snapshot snapshot, Question question) {
-    return PeerRules.suspects(Members.of(snapshot), question).stream()
+    return PeerRules.suspects(Members.of(snapshot, server -> false), question).stream()
         .flatMap(member -> member.entry().peerUrls().stream())
         .distinct()
         .toList();

@@ -2,6 +2,7 @@ package dev.joingate.doctor;
 
 import dev.joingate.admission.Outcome;
 import dev.joingate.admission.Reason;
+import dev.joingate.config.Listener;
 import dev.joingate.config.Settings;
 import dev.joingate.control.Snapshot;
 import dev.joingate.discovery.Server;
@@ -29,7 +30,7 @@ final class Examination {
     this.snapshot = snapshot;
     this.question = question;
     this.seen = seen;
-    members = Members.of(snapshot);
+    members = Members.of(snapshot, server -> seen.certificate(Listener.API, server.id()) != null);
     fixes = new Fixes(snapshot.settings().distribution());
   }
 

@@ -4,6 +4,8 @@ import dev.joingate.config.Distribution;
 
 /** The commands and settings that differ between distributions. */
 record Fixes(Distribution distribution) {
+  static final String DOCS = "/usr/share/doc/joingate/docs/";
+  static final String RUNBOOKS = DOCS + "runbooks.md";
   private static final String PLAYBOOK = "ansible-playbook -i INVENTORY -b ";
 
   boolean isRancher() {
@@ -20,8 +22,13 @@ record Fixes(Distribution distribution) {
         });
   }
 
-  /** For a server whose own etcd data is to be given up. */
-  Step rejoin(String lead) {
+  /** For a server whose own etcd data is to be given up. Doctor is seldom run on that one. */
+  Step rejoin(String when, String server) {
+    String lead =
+        when
+            + (distribution == Distribution.KUBESPRAY
+                ? ". With " + server + " as NODE"
+                : ". On " + server + " AND NOWHERE ELSE");
     return switch (distribution) {
       case RKE2, K3S ->
           Step.of(
@@ -40,12 +47,13 @@ record Fixes(Distribution distribution) {
   }
 
   Step regainQuorum() {
-    String lead = "Only if most are gone for good (see docs/runbooks.md): ";
+    String lead = "Only if most are gone for good (see " + RUNBOOKS + "): ";
     return switch (distribution) {
       case RKE2, K3S ->
           Step.of(
               lead + "stop every server, and on one survivor run",
-              distribution.id() + " server --cluster-reset");
+              distribution.id() + " server --cluster-reset",
+              "systemctl start " + unit());
       case KUBEADM ->
           Step.of(
               lead
@@ -70,7 +78,9 @@ record Fixes(Distribution distribution) {
             }
             + " to that server's address on the network that all servers share. A member keeps its"
             + " peer URL, so one that joined must be removed and join again; for the only voter"
-            + " see docs/runbooks.md.");
+            + " see "
+            + RUNBOOKS
+            + ".");
   }
 
   Step addName(String host) {

@@ -17,13 +17,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The cluster's members: home's or, with no home, those on which the answering servers agree. */
 record Members(List<Member> all) {
   private static final Set<Reason> STRANGERS =
       Set.of(Reason.FOREIGN_CLUSTER, Reason.AMBIGUOUS_CLUSTER, Reason.ETCD_NOT_MEMBER);
 
-  static Members of(Snapshot snapshot) {
+  /**
+   * @param serving whether a server's API port answers, which tells a stopped sidecar from a dead
+   *     server
+   */
+  static Members of(Snapshot snapshot, Predicate<Server> serving) {
     Map<Server, EtcdView> views = new LinkedHashMap<>();
     for (Server server : snapshot.servers()) {
       EtcdView view = snapshot.observations(server).etcdView();
@@ -42,7 +47,8 @@ record Members(List<Member> all) {
             ? home.members()
             : Collections.max(views.values(), Comparator.comparing(view -> view.members().size()))
                 .members();
-    return new Members(listed.stream().map(entry -> member(entry, views, snapshot)).toList());
+    return new Members(
+        listed.stream().map(entry -> member(entry, views, snapshot, serving)).toList());
   }
 
   /** Whether its etcd answers, but as no member of home. */
@@ -63,7 +69,8 @@ record Members(List<Member> all) {
     return !working().isEmpty();
   }
 
-  private static Member member(EtcdMember entry, Map<Server, EtcdView> views, Snapshot snapshot) {
+  private static Member member(
+      EtcdMember entry, Map<Server, EtcdView> views, Snapshot snapshot, Predicate<Server> serving) {
     for (Map.Entry<Server, EtcdView> answer : views.entrySet()) {
       if (answer.getValue().memberId().equals(entry.id())) {
         return new Member(entry, answer.getKey(), answer.getValue(), "", false);
@@ -89,7 +96,12 @@ record Members(List<Member> all) {
     return switch (etcd.reason()) {
       case ETCD_UNREACHABLE, UNRESOLVED -> new Member(entry, server, null, etcd.detail(), true);
       case SIDECAR_UNREACHABLE ->
-          new Member(entry, server, null, "its sidecar is unreachable: " + etcd.detail(), true);
+          new Member(
+              entry,
+              server,
+              null,
+              "its sidecar is unreachable: " + etcd.detail(),
+              !serving.test(server));
       default -> new Member(entry, server, null, etcd.detail(), false);
     };
   }

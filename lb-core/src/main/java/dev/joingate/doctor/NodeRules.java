@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 /** The Nodes: their cloud initialisation, and whether they match the etcd members. */
 final class NodeRules {
   private static final String GRANT =
-      "add --kubeconfig FILE, run doctor on a server, or apply deploy/rbac/doctor.yaml";
+      "add --kubeconfig FILE, run doctor on a server, or apply"
+          + " /usr/share/joingate/rbac/doctor.yaml";
 
   private NodeRules() {}
 

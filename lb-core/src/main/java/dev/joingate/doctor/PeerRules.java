@@ -57,6 +57,11 @@ final class PeerRules {
           "peer-urls",
           "every voter's peer port is closed to " + exam.seen.here() + ", though not to each other",
           "run doctor on the joining server, with --joining ADDRESS");
+    } else if (joiner != null && !fromJoiner && !suspects.isEmpty()) {
+      exam.skip(
+          "joining-network",
+          "the peer ports were tried from " + exam.seen.here() + ", not from the joining server",
+          "run the same command there");
     }
     for (Member member : suspects) {
       String closed = walledOff ? null : closed(exam, member);
@@ -119,7 +124,11 @@ final class PeerRules {
     }
     InetAddress reached = requireNonNull(member.server()).address();
     // Voters with quorum show that their peer URLs work, however far apart.
-    return reached == null || share(own, List.of(reached)) || (member.works() && !voters.isEmpty())
+    return reached == null
+            || (reached.isLoopbackAddress()
+                && own.stream().noneMatch(InetAddress::isLoopbackAddress))
+            || share(own, List.of(reached))
+            || (member.works() && !voters.isEmpty())
         ? null
         : "the server itself answers at " + Addresses.text(reached);
   }

@@ -95,7 +95,9 @@ final class ServerRules {
           List.copyOf(evidence),
           Step.of(
               "Run doctor as a user who may read those files, or copy current ones from a server"
-                  + " as docs/configuration.md says."));
+                  + " as "
+                  + Fixes.DOCS
+                  + "configuration.md says."));
     }
   }
 }

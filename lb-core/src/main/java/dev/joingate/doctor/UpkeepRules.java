@@ -72,14 +72,20 @@ final class UpkeepRules {
         exam.explains(member.server());
       }
     }
-    Step disarm =
-        Step.of("Then:", exam.fixes.etcdctl(answering.get(0).clientUrl(), "alarm disarm"));
+    // A learner refuses maintenance.
+    Member voter = answering.stream().filter(Member::votes).findFirst().orElse(answering.get(0));
+    Step disarm = Step.of("Then:", exam.fixes.etcdctl(voter.clientUrl(), "alarm disarm"));
     if (type.equals("NOSPACE")) {
       exam.error(
           Problem.ETCD_ALARM,
           "etcd has a NOSPACE alarm, and refuses writes",
           evidence,
-          defragment(exam, answering),
+          Step.of(
+              "Drop old revisions, on a server (etcdctl is in the etcd-client package, or in etcd's"
+                  + " container):",
+              exam.fixes.etcdctl(
+                  voter.clientUrl(), "compact " + requireNonNull(voter.view()).revision())),
+          defragment(exam, answering.stream().filter(Member::votes).toList()),
           exam.fixes.raiseQuota(2 * quota(exam)),
           disarm);
     } else {
@@ -88,7 +94,9 @@ final class UpkeepRules {
           "etcd has a " + type + " alarm",
           evidence,
           Step.of(
-              "Replace that member's server as docs/runbooks.md says. If the alarm names member 0,"
+              "Replace that member's server as "
+                  + Fixes.RUNBOOKS
+                  + " says. If the alarm names member 0,"
                   + " or most members, restore a snapshot."),
           disarm);
     }

@@ -10,16 +10,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds etcd members by what an operator would call them. */
 final class MemberNames {
   private MemberNames() {}
 
-  /** The members with this id or, if none has it, this name, node name, address or peer URL. */
+  /** The members with this id or, if none has it, this name, node name, address or URL. */
   static List<EtcdMember> matching(List<EtcdMember> members, String wanted, List<Server> servers) {
     String word = wanted.strip().toLowerCase(Locale.ROOT);
     String id = word.replaceFirst("^(0x)?0*", "");
-    List<EtcdMember> byId = members.stream().filter(member -> member.id().equals(id)).toList();
+    List<EtcdMember> byId =
+        members.stream()
+            .filter(member -> member.id().equals(id) || decimal(member).equals(word))
+            .toList();
     if (!byId.isEmpty()) {
       return byId;
     }
@@ -30,7 +34,7 @@ final class MemberNames {
             member ->
                 isCalled(member, word)
                     || !Collections.disjoint(MemberUrls.hosts(member), hosts)
-                    || member.peerUrls().stream()
+                    || Stream.concat(member.peerUrls().stream(), member.clientUrls().stream())
                         .anyMatch(url -> url.equalsIgnoreCase(word) || url.endsWith("//" + word)))
         .toList();
   }
@@ -41,6 +45,11 @@ final class MemberNames {
             member.id(),
             member.name().isEmpty() ? "never started" : member.name(),
             String.join(" ", member.peerUrls()));
+  }
+
+  /** As etcdctl's JSON prints it. */
+  private static String decimal(EtcdMember member) {
+    return Long.toUnsignedString(Long.parseUnsignedLong(member.id(), 16));
   }
 
   /** RKE2 and K3s add eight hex digits to the node's name. */

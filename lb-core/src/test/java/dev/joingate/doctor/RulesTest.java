@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,9 @@ final class RulesTest {
     assertThat(
             Stream.concat(
                     diagnosis.findings().stream().map(one -> (one.isError() ? "!" : "") + one.id()),
-                    diagnosis.unchecked().stream().map(one -> "?" + one.id()))
+                    diagnosis.unchecked().stream()
+                        .map(one -> "?" + one.id())
+                        .filter(id -> !id.equals("?joining-network")))
                 .collect(Collectors.joining(" ")))
         .as(diagnosis.toString())
         .isEqualTo(row.expected());
@@ -67,6 +70,24 @@ final class RulesTest {
                     all.stream().flatMap(one -> one.unchecked().stream()).map(Unchecked::id))
                 .map(id -> "`" + id + "`")
                 .toList());
+  }
+
+  @Test
+  void theJoinersNetworkIsUncheckedUnlessDoctorRunsThere() {
+    Function<String, List<String>> uncheckedBeside =
+        finding ->
+            rows()
+                .filter(row -> row.expected().startsWith(finding))
+                .findFirst()
+                .orElseThrow()
+                .diagnose()
+                .unchecked()
+                .stream()
+                .map(Unchecked::id)
+                .toList();
+
+    assertThat(uncheckedBeside.apply("!name-taken")).contains("joining-network");
+    assertThat(uncheckedBeside.apply("!peer-port-closed")).doesNotContain("joining-network");
   }
 
   @Test
@@ -172,6 +193,13 @@ final class RulesTest {
             "!dead-member no-spare-failure ?certificates ?etcd-certificates ?clocks",
             "On m1",
             "[joingate member remove e3]"),
+        row(
+            "a stopped sidecar on a live server",
+            w -> {
+              w.sidecars = true;
+              w.c.sidecarStopped = true;
+            },
+            "server-out ?etcd-certificates ?member ?clocks"),
         row("healthy, by sidecars", w -> w.sidecars = true, "?etcd-certificates"),
         row(
             "an external datastore",

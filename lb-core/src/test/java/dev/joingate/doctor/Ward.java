@@ -120,6 +120,8 @@ final class Ward {
       certificate = certificate(forName, daysLeft, signer);
     }
 
+    boolean sidecarStopped;
+
     void stop() {
       failure = REFUSED;
       peerPortOpen = false;
@@ -242,7 +244,7 @@ final class Ward {
   }
 
   private Observations observe(Bed bed, long now) {
-    Failure failure = bed.failure;
+    Failure failure = bed.sidecarStopped ? REFUSED : bed.failure;
     SidecarReport report =
         new SidecarReport(
             1,

@@ -25,7 +25,14 @@ class RemovalTest extends Scenario {
     c.stop();
     sim.run(1000);
     for (String word :
-        List.of(id, "0x" + id.toUpperCase(Locale.ROOT), " M3 ", c.address, c.address + ":2380")) {
+        List.of(
+            id,
+            "0x" + id.toUpperCase(Locale.ROOT),
+            " M3 ",
+            c.address,
+            c.address + ":2380",
+            "https://" + c.address + ":2379",
+            Long.toUnsignedString(Long.parseUnsignedLong(id, 16)))) {
       assertThat(plan(word).member().id()).as(word).isEqualTo(id);
     }
     assertThat(plan(id).before().describe())

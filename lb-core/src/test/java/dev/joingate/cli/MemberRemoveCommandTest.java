@@ -1,0 +1,56 @@
+package dev.joingate.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The refusals that need sockets. The removal itself is tested against real etcd. */
+class MemberRemoveCommandTest extends OnSite {
+  @BeforeEach
+  void silenceTheThird() {
+    site.etcds.get(2).stop();
+  }
+
+  @Test
+  void aMemberThatListensForItsPeersIsAlive() throws IOException {
+    openPeerPort(1);
+    openPeerPort(3);
+
+    Site.Ran ran = site.run("member", "remove", "m3", "--yes");
+
+    assertThat(ran.exit()).isOne();
+    assertThat(ran.err()).contains("still answers on its peer port");
+  }
+
+  @Test
+  void aHostThatReachesNoPeerPortCannotTellWhoIsDead() {
+    Site.Ran ran = site.run("member", "remove", "m3", "--yes");
+
+    assertThat(ran.exit()).isOne();
+    assertThat(ran.err()).contains("behind a firewall", "on a healthy etcd server");
+  }
+
+  @Test
+  void aDryRunShowsTheQuorumBeforeAndAfter() throws IOException {
+    openPeerPort(1);
+
+    Site.Ran ran = site.run("member", "remove", "m3", "--dry-run");
+
+    assertThat(ran.exit()).isZero();
+    assertThat(ran.out())
+        .contains(
+            "Before: 3 voters, 2 healthy, quorum 2",
+            "After:  2 voters, 2 healthy, quorum 2",
+            "nothing was changed");
+  }
+
+  private void openPeerPort(int server) throws IOException {
+    URI peer = URI.create(site.etcds.get(server - 1).asMember().getPeerURLs(0));
+    site.own(new ServerSocket(peer.getPort(), 50, InetAddress.getByName(peer.getHost())));
+  }
+}
