@@ -19,7 +19,8 @@ import java.util.stream.Stream;
  * @param residentKib all its memory, so also buffers outside the heap and compiled code
  */
 record Footprint(long descriptors, long threads, long pooled, long heapKib, long residentKib) {
-  private static final Pattern POOLED = Pattern.compile("probe-http|background|OkHttp TaskRunn");
+  /** OkHttp renames a pooled thread for as long as it runs a task. */
+  private static final Pattern POOLED = Pattern.compile("probe-http|background|OkHttp");
 
   /** One for each of the ten HTTP probes, and as many again for reloads and rotations. */
   private static final long MOST_POOLED = 20;
