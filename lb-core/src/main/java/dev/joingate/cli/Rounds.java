@@ -1,6 +1,5 @@
 package dev.joingate.cli;
 
-import dev.joingate.admission.Check;
 import dev.joingate.config.Addresses;
 import dev.joingate.config.Listener;
 import dev.joingate.config.Machine;
@@ -35,10 +34,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +80,8 @@ final class Rounds implements AutoCloseable {
     CompletableFuture<List<InetAddress>> joiner =
         joining == null ? CompletableFuture.completedFuture(List.of()) : lookouts.resolve(joining);
     Snapshot snapshot = probe();
-    if (endpoint != null && probes(snapshot).anyMatch(probe -> silence(probe) == null)) {
+    if (endpoint != null
+        && Hearing.probes(snapshot).anyMatch(probe -> Hearing.silence(probe) == null)) {
       for (Listener listener : clientListeners()) {
         samples.put(listener.name(), lookouts.sample(endpoint.host(), port(endpoint, listener)));
         if (joining != null) {
@@ -125,66 +123,10 @@ final class Rounds implements AutoCloseable {
     lookouts.close();
   }
 
-  /** Probes end by their own timeout. The further limit is for a machine that is itself slow. */
   private Snapshot probe() throws InterruptedException {
-    Duration timeout = settings.probing().timeout();
     try (Survey survey = new Survey(settings)) {
-      Snapshot first = survey.until(seen -> isHeard(seen) && isDecided(seen), timeout);
-      // A name that is still being looked up leaves the others undecided, perhaps for long.
-      boolean resolving =
-          first.servers().stream().anyMatch(server -> server.reach() == Server.Reach.RESOLVING);
-      Predicate<Snapshot> complete = seen -> isHeard(seen) && (resolving || isDecided(seen));
-      Snapshot heard = survey.until(complete, timeout.multipliedBy(3));
-      // A cold JVM on a busy machine can miss a deadline all by itself, so where the network
-      // evidently works, a timeout gets a second try.
-      long now = heard.evidence().now();
-      return probes(heard).noneMatch(Rounds::showsLife)
-          ? heard
-          : survey.until(
-              complete.and(
-                  seen -> probes(seen).noneMatch(p -> timedOut(p) && p.finishedAt() <= now)),
-              timeout.multipliedBy(3));
+      return survey.settled();
     }
-  }
-
-  private static Stream<Observation<?>> probes(Snapshot snapshot) {
-    return snapshot.servers().stream()
-        .map(snapshot::observations)
-        .<Observation<?>>flatMap(
-            seen -> Stream.of(seen.apiserver(), seen.etcd(), seen.supervisor()))
-        .filter(Objects::nonNull);
-  }
-
-  private static boolean timedOut(Observation<?> probe) {
-    Failure failure = silence(probe);
-    return failure != null && failure.kind() == Failure.Kind.SILENT;
-  }
-
-  /** "No answer" is how a probe reports silence after a completed handshake. */
-  private static boolean showsLife(Observation<?> probe) {
-    Failure failure = silence(probe);
-    return failure == null || failure.detail().startsWith("no answer from");
-  }
-
-  private static boolean isDecided(Snapshot snapshot) {
-    return snapshot.settled()
-        && snapshot.servers().stream().noneMatch(s -> snapshot.admission().isUndecided(s.id()));
-  }
-
-  /** A verdict can come from one part's refusal, but doctor needs every part's answer. */
-  private static boolean isHeard(Snapshot snapshot) {
-    for (Server server : snapshot.servers()) {
-      Observations seen = snapshot.observations(server);
-      Set<Check> checks = snapshot.admission().checks(server.id()).keySet();
-      boolean unheard =
-          (checks.contains(Check.APISERVER) && seen.apiserver() == null)
-              || (checks.contains(Check.ETCD) && seen.etcd() == null)
-              || (checks.contains(Check.SUPERVISOR) && seen.supervisor() == null);
-      if (unheard && server.reach() == Server.Reach.PROBED) {
-        return false;
-      }
-    }
-    return true;
   }
 
   private void read(
@@ -211,22 +153,10 @@ final class Rounds implements AutoCloseable {
 
   private static CompletableFuture<PortFact> unlessSilent(
       @Nullable Observation<?> probe, Supplier<CompletableFuture<PortFact>> look) {
-    Failure failure = silence(probe);
+    Failure failure = Hearing.silence(probe);
     return failure == null
         ? look.get()
         : CompletableFuture.completedFuture(PortFact.failed(failure));
-  }
-
-  /** Null if something answered, even if only to turn joingate away. */
-  private static @Nullable Failure silence(@Nullable Observation<?> probe) {
-    if (probe == null) {
-      return new Failure(Failure.Kind.SILENT, "no answer");
-    }
-    Failure failure = probe.fact().failure();
-    return failure != null
-            && (failure.kind() == Failure.Kind.SILENT || failure.kind() == Failure.Kind.REFUSED)
-        ? failure
-        : null;
   }
 
   /** Further listeners may speak anything, or insist on a client certificate. */

@@ -51,14 +51,30 @@ final class Survey implements AutoCloseable {
     control.start();
   }
 
-  /** The first snapshot in which every server has a verdict. */
+  /**
+   * The first snapshot in which every probe has been heard and every server has a verdict. Probes
+   * end by their own timeout; the further limit is for a machine that is itself slow.
+   */
   Snapshot settled() throws InterruptedException {
     Duration timeout = control.snapshot().settings().probing().timeout();
-    return until(
-        seen ->
-            seen.settled()
-                && seen.servers().stream().noneMatch(s -> seen.admission().isUndecided(s.id())),
-        timeout.multipliedBy(2));
+    Snapshot first = until(seen -> Hearing.isHeard(seen) && Hearing.isDecided(seen), timeout);
+    // A name that is still being looked up leaves the others undecided, perhaps for long.
+    boolean resolving =
+        first.servers().stream().anyMatch(server -> server.reach() == Server.Reach.RESOLVING);
+    Predicate<Snapshot> complete =
+        seen -> Hearing.isHeard(seen) && (resolving || Hearing.isDecided(seen));
+    Snapshot heard = until(complete, timeout.multipliedBy(3));
+    // A cold JVM on a busy machine can miss a deadline all by itself, so where the network
+    // evidently works, a timeout gets a second try.
+    long now = heard.evidence().now();
+    return Hearing.probes(heard).noneMatch(Hearing::showsLife)
+        ? heard
+        : until(
+            complete.and(
+                seen ->
+                    Hearing.probes(seen)
+                        .noneMatch(p -> Hearing.timedOut(p) && p.finishedAt() <= now)),
+            timeout.multipliedBy(3));
   }
 
   /** As {@link #settled}, with every etcd's answer from a probe that began after this call. */
@@ -66,9 +82,10 @@ final class Survey implements AutoCloseable {
     long asked = loop.now();
     Predicate<Snapshot> fresh =
         seen ->
-            seen.evidence().observations().values().stream()
-                .map(Observations::etcd)
-                .allMatch(etcd -> etcd == null || etcd.startedAt() > asked);
+            Hearing.isHeard(seen)
+                && seen.evidence().observations().values().stream()
+                    .map(Observations::etcd)
+                    .allMatch(etcd -> etcd == null || etcd.startedAt() > asked);
     Snapshot snapshot =
         until(fresh, control.snapshot().settings().probing().timeout().multipliedBy(3));
     if (!fresh.test(snapshot)) {

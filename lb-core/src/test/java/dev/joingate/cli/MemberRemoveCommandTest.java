@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -47,6 +48,19 @@ class MemberRemoveCommandTest extends OnSite {
             "Before: 3 voters, 2 healthy, quorum 2",
             "After:  2 voters, 2 healthy, quorum 2",
             "nothing was changed");
+  }
+
+  @Test
+  void aSlowMemberIsWaitedForThoughItsApiserverHasRefusedAlready() throws IOException {
+    openPeerPort(1);
+    site.apiservers.get(2).stop();
+    site.etcds.get(2).delay(Duration.ofMillis(600));
+    site.etcds.get(2).restart();
+
+    Site.Ran ran = site.run("member", "remove", "m3", "--dry-run");
+
+    assertThat(ran.exit()).isOne();
+    assertThat(ran.err()).contains("still answers on m3");
   }
 
   private void openPeerPort(int server) throws IOException {

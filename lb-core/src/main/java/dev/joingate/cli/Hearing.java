@@ -1,0 +1,69 @@
+package dev.joingate.cli;
+
+import dev.joingate.admission.Check;
+import dev.joingate.control.Snapshot;
+import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Observation;
+import dev.joingate.monitor.Observations;
+import dev.joingate.probes.Failure;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How much a one-off survey has heard so far. */
+final class Hearing {
+  private Hearing() {}
+
+  static Stream<Observation<?>> probes(Snapshot snapshot) {
+    return snapshot.servers().stream()
+        .map(snapshot::observations)
+        .<Observation<?>>flatMap(
+            seen -> Stream.of(seen.apiserver(), seen.etcd(), seen.supervisor()))
+        .filter(Objects::nonNull);
+  }
+
+  static boolean timedOut(Observation<?> probe) {
+    Failure failure = silence(probe);
+    return failure != null && failure.kind() == Failure.Kind.SILENT;
+  }
+
+  /** "No answer" is how a probe reports silence after a completed handshake. */
+  static boolean showsLife(Observation<?> probe) {
+    Failure failure = silence(probe);
+    return failure == null || failure.detail().startsWith("no answer from");
+  }
+
+  static boolean isDecided(Snapshot snapshot) {
+    return snapshot.settled()
+        && snapshot.servers().stream().noneMatch(s -> snapshot.admission().isUndecided(s.id()));
+  }
+
+  /** A verdict can come from one part's refusal, but a report needs every part's answer. */
+  static boolean isHeard(Snapshot snapshot) {
+    for (Server server : snapshot.servers()) {
+      Observations seen = snapshot.observations(server);
+      Set<Check> checks = snapshot.admission().checks(server.id()).keySet();
+      boolean unheard =
+          (checks.contains(Check.APISERVER) && seen.apiserver() == null)
+              || (checks.contains(Check.ETCD) && seen.etcd() == null)
+              || (checks.contains(Check.SUPERVISOR) && seen.supervisor() == null);
+      if (unheard && server.reach() == Server.Reach.PROBED) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Null if something answered, even if only to turn joingate away. */
+  static @Nullable Failure silence(@Nullable Observation<?> probe) {
+    if (probe == null) {
+      return new Failure(Failure.Kind.SILENT, "no answer");
+    }
+    Failure failure = probe.fact().failure();
+    return failure != null
+            && (failure.kind() == Failure.Kind.SILENT || failure.kind() == Failure.Kind.REFUSED)
+        ? failure
+        : null;
+  }
+}
