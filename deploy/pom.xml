@@ -78,6 +78,10 @@
             <configuration>
               <outputFile>${project.build.directory}/joingate/lib/joingate.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <!-- Prometheus's protobuf format, with a protobuf of its own. Scrapes are text. -->
+                <excludes><exclude>io.prometheus:prometheus-metrics-exposition-formats</exclude></excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -160,8 +164,9 @@
             <joingate.version>${project.version}</joingate.version>
             <joingate.packages>${packages.built}</joingate.packages>
           </systemPropertyVariables>
-          <!-- Each of these would make Testcontainers pull an image. -->
+          <!-- Without these Testcontainers pulls images of its own, and looks for a bridge. -->
           <environmentVariables>
+            <TESTCONTAINERS_HOST_OVERRIDE>127.0.0.1</TESTCONTAINERS_HOST_OVERRIDE>
             <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
             <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
           </environmentVariables>

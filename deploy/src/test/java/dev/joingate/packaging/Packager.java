@@ -21,10 +21,14 @@ public final class Packager {
     Files.setLastModifiedTime(build.dist("lib/joingate.jar"), Tree.TIME);
 
     Future<Path> shared = begin(() -> SharedFiles.write(build));
-    JavaRuntime.link(build);
-    Future<SystemLibraries> found = begin(() -> SystemLibraries.neededBy(build.dist("")));
-    Path classes = Rehearsal.listClasses(build);
-    SystemLibraries libraries = found.get();
+    Future<SystemLibraries> linked =
+        begin(
+            () -> {
+              JavaRuntime.link(build);
+              return SystemLibraries.neededBy(build);
+            });
+    Path classes = TrainingRun.listClasses(build);
+    SystemLibraries libraries = linked.get();
     Files.writeString(shared.get().resolve("doc/joingate/requirements.txt"), libraries.describe());
 
     Future<Path> image = begin(() -> Image.write(build, libraries, classes));
@@ -40,7 +44,7 @@ public final class Packager {
     Folders.delete(build.scratch(""));
   }
 
-  static <T> Future<T> begin(Callable<T> step) {
+  private static <T> Future<T> begin(Callable<T> step) {
     FutureTask<T> task = new FutureTask<>(step);
     Thread thread = new Thread(task);
     thread.setDaemon(true);

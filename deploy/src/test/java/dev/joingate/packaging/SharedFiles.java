@@ -8,15 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 
 /** Fills the distribution's share folder, which is laid out as /usr/share is. */
 final class SharedFiles {
-  /** The module's other folders are for users: units, recipes, manifests, dashboards. */
-  private static final Set<String> NOT_SHIPPED = Set.of("src", "target");
+  /** The module's folders that are for users. */
+  private static final List<String> SHIPPED = List.of("systemd", "recipes", "monitoring", "rbac");
 
   private SharedFiles() {}
 
@@ -44,13 +42,8 @@ final class SharedFiles {
             .copy(
                 "doc/joingate/reference.conf",
                 checkout.resolve("lb-core/src/main/resources/reference.conf"));
-    try (Stream<Path> children = Files.list(build.module())) {
-      for (Path folder : children.filter(Files::isDirectory).toList()) {
-        String name = folder.getFileName().toString();
-        if (!NOT_SHIPPED.contains(name) && !name.startsWith(".")) {
-          copies.copy("joingate/" + name, folder);
-        }
-      }
+    for (String folder : SHIPPED) {
+      copies.copy("joingate/" + folder, build.module().resolve(folder));
     }
     for (Map.Entry<String, Tree.Entry> each : copies.entries.entrySet()) {
       if (each.getValue() instanceof Tree.Content content) {

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What a runtime takes from its host, as the dynamic loader reports it.
+ * What the runtime and Netty's native library take from their host, as the loader reports it.
  *
  * @param files each library's name, and its path on this machine
  * @param versions the symbol versions, such as GLIBC_2.34, that the runtime asks of each
@@ -29,32 +29,33 @@ record SystemLibraries(
       Pattern.compile("\t(?:(\\S+) => )?(/.*) \\(0x\\p{XDigit}+\\)");
   private static final Pattern ASKED = Pattern.compile("\t\t(\\S+) \\((\\S+)\\) .*");
 
-  /** Of the Java runtime in this distribution, and of Netty's library for this processor. */
-  static SystemLibraries neededBy(Path runtime) throws IOException {
-    String foreign = System.getProperty("os.arch").equals("aarch64") ? "x86_64.so" : "aarch_64.so";
+  static SystemLibraries neededBy(Build build) throws IOException {
+    Path runtime = build.dist("runtime");
     List<String> command = new ArrayList<>(List.of("env", "LC_ALL=C", "ldd", "-v"));
     try (Stream<Path> tree = Files.walk(runtime)) {
       tree.map(Path::toString)
           .filter(file -> file.endsWith(".so") || file.endsWith("/bin/java"))
-          .filter(file -> !file.endsWith(foreign))
           .forEach(command::add);
     }
-    return parse(Outcome.of(Duration.ofMinutes(2), command).orThrow().out(), runtime);
+    String processor = Build.architecture().equals("amd64") ? "x86_64" : "aarch_64";
+    command.add(
+        build.dist("lib/native/libnetty_transport_native_epoll_" + processor + ".so").toString());
+    return parse(Outcome.of(Duration.ofMinutes(2), command).orThrow().out(), build.dist(""));
   }
 
-  static SystemLibraries parse(String report, Path runtime) {
+  static SystemLibraries parse(String report, Path home) {
     SystemLibraries found = new SystemLibraries(new TreeMap<>(), new TreeMap<>());
     // ldd also lists what the system's libraries ask of each other, which is this machine's affair.
-    boolean runtimeAsks = false;
+    boolean joingateAsks = false;
     for (String line : report.lines().toList()) {
       Matcher loaded = LOADED.matcher(line);
       Matcher asked = ASKED.matcher(line);
-      if (loaded.matches() && !Path.of(loaded.group(2)).startsWith(runtime)) {
+      if (loaded.matches() && !Path.of(loaded.group(2)).startsWith(home)) {
         Path file = Path.of(loaded.group(2));
         found.files.put(file.getFileName().toString(), file);
       } else if (line.startsWith("\t/") && line.endsWith(":")) {
-        runtimeAsks = line.startsWith("\t" + runtime);
-      } else if (runtimeAsks && asked.matches() && found.files.containsKey(asked.group(1))) {
+        joingateAsks = line.startsWith("\t" + home);
+      } else if (joingateAsks && asked.matches() && found.files.containsKey(asked.group(1))) {
         found.versions.computeIfAbsent(asked.group(1), name -> new TreeSet<>()).add(asked.group(2));
       }
     }

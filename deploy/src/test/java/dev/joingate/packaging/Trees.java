@@ -40,11 +40,7 @@ final class Trees {
   }
 
   static List<Path> units(Build build) throws IOException {
-    Path folder = build.module().resolve("systemd");
-    if (!Files.isDirectory(folder)) {
-      return List.of();
-    }
-    try (Stream<Path> files = Files.list(folder)) {
+    try (Stream<Path> files = Files.list(build.module().resolve("systemd"))) {
       return files
           .filter(file -> file.toString().matches(".*\\.(service|socket|path|timer|target)"))
           .sorted()

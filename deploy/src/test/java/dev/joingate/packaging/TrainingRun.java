@@ -22,9 +22,9 @@ import java.util.Set;
 
 /**
  * Runs the daemon in front of a fake server, and {@code status} beside it, to learn which classes
- * they load. The build so also fails if the runtime or the jar lacks something that a start needs.
+ * they load. They run on the build's JDK, so as not to wait for jlink.
  */
-final class Rehearsal {
+final class TrainingRun {
   private static final String HOST = "127.0.0.1";
   private static final String CONFIG =
       """
@@ -41,14 +41,14 @@ final class Rehearsal {
       admin.bind = "127.0.0.1:%d"
       """;
 
-  private Rehearsal() {}
+  private TrainingRun() {}
 
   /** Returns the file that lists them. */
   static Path listClasses(Build build) throws IOException {
     // Not in the checkout, whose path may be too long for the control socket.
     Path dir = Files.createTempDirectory("joingate-");
     try {
-      rehearse(build, dir);
+      train(build, dir);
       Set<String> classes = new LinkedHashSet<>();
       for (String command : List.of("run", "status")) {
         // Each list numbers its classes, and the numbers of two would clash.
@@ -62,13 +62,13 @@ final class Rehearsal {
     }
   }
 
-  private static void rehearse(Build build, Path dir) throws IOException {
-    TestPki ca = TestPki.ca("rehearsal");
-    TestPki identity = ca.leaf("rehearsal").names(HOST, "kubernetes").issue();
+  private static void train(Build build, Path dir) throws IOException {
+    TestPki ca = TestPki.ca("training");
+    TestPki identity = ca.leaf("training").names(HOST, "kubernetes").issue();
     ca.writeCert(dir.resolve("ca.crt"));
     identity.writeCert(dir.resolve("client.crt"));
     identity.writeKey(dir.resolve("client.key"));
-    Daemon daemon = new Daemon(build.scratch("rehearsal.log"));
+    Daemon daemon = new Daemon(build.scratch("training.log"));
     try (FakeApiserver apiserver = new FakeApiserver(identity);
         FakeSupervisor supervisor = new FakeSupervisor(identity, "rke2", "unused");
         FakeEtcd etcd = new FakeEtcd(identity, 1, 1)) {
@@ -84,7 +84,7 @@ final class Rehearsal {
               etcd.port(), ports[0], apiserver.port(), ports[1], supervisor.port(), ports[2]));
 
       daemon.start(command(build, dir, "run"), Map.of());
-      Wait.until("the rehearsal's server is admitted; see " + build.scratch("rehearsal.log"))
+      Wait.until("the training run's server is admitted; see " + build.scratch("training.log"))
           .until(
               () -> {
                 daemon.requireRunning();
@@ -100,7 +100,7 @@ final class Rehearsal {
 
   private static List<String> command(Build build, Path dir, String name) {
     return List.of(
-        build.dist("runtime/bin/java").toString(),
+        System.getProperty("java.home") + "/bin/java",
         "@" + build.dist("lib/jvm.options"),
         "-Djava.library.path=" + build.dist("lib/native"),
         "-XX:DumpLoadedClassList=" + dir.resolve(name + ".classes"),

@@ -1,0 +1,111 @@
+package dev.joingate.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joingate.fixture.programs.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The maintainer scripts, on a PATH of stand-ins that only note how they were called. */
+class HooksTest {
+  private static final List<String> RESTART =
+      List.of(
+          "systemctl daemon-reload",
+          "systemctl try-restart joingate-sidecar.service",
+          "systemctl try-restart joingate.service");
+
+  @TempDir Path dir;
+
+  @BeforeEach
+  void hostWithSystemdAndTheUser() throws IOException {
+    Files.createDirectories(dir.resolve("run/systemd/system"));
+    Files.createDirectories(dir.resolve("var/lib/joingate"));
+    for (String program : List.of("systemctl", "groupadd", "useradd", "install", "rm", "getent")) {
+      standIn(program, 0);
+    }
+  }
+
+  @Test
+  void aFirstInstallAddsTheUserAndStartsNothing() throws IOException {
+    standIn("getent", 2);
+    Files.delete(dir.resolve("var/lib/joingate"));
+
+    for (List<String> calls : List.of(run("deb/postinst", "configure", ""), run("rpm/post", "1"))) {
+      assertThat(calls)
+          .extracting(call -> call.split(" ")[0])
+          .containsExactly("groupadd", "useradd", "install", "systemctl");
+      assertThat(calls).endsWith("systemctl daemon-reload");
+    }
+  }
+
+  @Test
+  void anUpgradeRestartsOnlyWhatRunsAndStopsNothing() throws IOException {
+    assertThat(run("deb/prerm", "upgrade", "2")).isEmpty();
+    assertThat(run("deb/postrm", "upgrade", "2")).isEmpty();
+    assertThat(run("deb/postinst", "configure", "1")).isEqualTo(RESTART);
+
+    assertThat(run("rpm/post", "2")).containsExactly("systemctl daemon-reload");
+    assertThat(run("rpm/preun", "1")).isEmpty();
+    assertThat(run("rpm/postun", "1")).isEqualTo(RESTART);
+  }
+
+  @Test
+  void aFailedRestartDoesNotFailTheUpgrade() throws IOException {
+    standIn("systemctl", 1);
+
+    assertThat(run("deb/postinst", "configure", "1")).isEqualTo(RESTART);
+  }
+
+  @Test
+  void removalStopsSocketsBeforeServicesAndKeepsTheState() throws IOException {
+    for (List<String> calls : List.of(run("deb/prerm", "remove"), run("rpm/preun", "0"))) {
+      assertThat(calls)
+          .containsSubsequence(
+              "systemctl stop joingate-api.socket",
+              "systemctl stop joingate.service",
+              "systemctl --quiet --no-reload disable joingate.service");
+    }
+    assertThat(run("deb/postrm", "remove")).containsExactly("systemctl daemon-reload");
+    assertThat(run("rpm/postun", "0")).containsExactly("systemctl daemon-reload");
+    assertThat(run("deb/postrm", "purge"))
+        .singleElement()
+        .asString()
+        .startsWith("rm ")
+        .doesNotContain("/etc");
+  }
+
+  @Test
+  void withNoRunningSystemdNothingIsAskedOfIt() throws IOException {
+    Files.delete(dir.resolve("run/systemd/system"));
+
+    assertThat(run("deb/postinst", "configure", "1")).isEmpty();
+    assertThat(run("rpm/postun", "1")).isEmpty();
+    assertThat(run("deb/prerm", "remove")).isNotEmpty().allMatch(call -> call.contains("disable"));
+    Files.delete(dir.resolve("systemctl"));
+    assertThat(run("deb/prerm", "remove")).isEmpty();
+  }
+
+  private void standIn(String program, int exit) throws IOException {
+    Path file = dir.resolve(program);
+    Files.writeString(file, "#!/bin/sh\necho %s \"$@\"\nexit %d\n".formatted(program, exit));
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
+  }
+
+  private List<String> run(String hook, String... arguments) throws IOException {
+    String script =
+        Hooks.script(new Build(Path.of(""), "1"), hook)
+            .replaceAll(" /(run|var)/", " " + dir + "/$1/");
+    List<String> command =
+        new ArrayList<>(List.of("env", "PATH=" + dir, "/bin/sh", "-c", script, hook));
+    command.addAll(List.of(arguments));
+    return Outcome.of(Duration.ofMinutes(1), command).orThrow().out().lines().toList();
+  }
+}
