@@ -91,7 +91,7 @@ final class Dial {
       fail(attempt);
       return false;
     }
-    if ((count > 0 || !opening.isReplayable()) && !isStillRouted(attempt)) {
+    if ((count > 0 || !opening.isReplayable()) && !isStillWanted(attempt)) {
       drop(attempt);
       return false;
     }
@@ -110,9 +110,14 @@ final class Dial {
     return false;
   }
 
-  private boolean isStillRouted(Attempt attempt) {
+  /** The last look before a commit. A server whose etcd has just died still answers a hello. */
+  private boolean isStillWanted(Attempt attempt) {
     Pool pool = worker.gate.table().pools().get(traffic.listener);
-    return pool == null || pool.route(attempt.serverId) != null;
+    Route route = pool == null ? null : pool.route(attempt.serverId);
+    if (route == null || route.prompt()) {
+      return pool == null || route != null;
+    }
+    return !(pick(worker.gate.now()) instanceof Choice.Go other && other.route().prompt());
   }
 
   private void commit(Attempt winner, int answered) {

@@ -150,6 +150,18 @@ class HedgeTest {
     assertThat(second.open()).isEqualTo(50);
   }
 
+  @Test
+  void aServerThatCameIntoDoubtDuringTheHandshakeLosesTheClientToAPromptOne() throws Exception {
+    Wire client = rig.connect().send(Hellos.SMALL);
+    Wire doubtful = first.accept().expect(Hellos.SMALL);
+
+    rig.gate.route(first.late(), second.prompt());
+    doubtful.send("from the first");
+
+    second.accept().expect(Hellos.SMALL).send("from the second");
+    client.expect("from the second");
+  }
+
   private void stall(int clients) throws IOException {
     for (int i = 0; i < clients; i++) {
       rig.connect().send(Hellos.SMALL);

@@ -200,8 +200,20 @@ public final class Line<C extends Connection> {
     Handshake handshake = handshakes.apply(identity);
     Kept<C> fresh = new Kept<>(opener.apply(handshake), handshake);
     kept = fresh;
-    fresh.connection.ended().thenRun(this::reap);
+    fresh.connection.ended().thenRun(() -> ended(fresh));
     return fresh;
+  }
+
+  /** A question in flight will find out by itself, but only after it has tried a new connection. */
+  private void ended(Kept<C> gone) {
+    if (exchange != null
+        && !gone.dropped
+        && gone.served > 1
+        && !gone.connection.retired()
+        && !closed) {
+      onLost.run();
+    }
+    reap();
   }
 
   /** Deals with a connection that ended while nothing was waiting on it. */
@@ -212,20 +224,27 @@ public final class Line<C extends Connection> {
     }
     if (idle.connection.retired()) {
       drop();
-    } else if (idle.connection.ended().isDone() && lose(idle) && !closed) {
-      network.loop().execute(onLost);
+    } else if (idle.connection.ended().isDone()) {
+      // Told first: tearing down takes milliseconds, in which clients would still be sent there.
+      if (!isHabit(idle) && !closed) {
+        onLost.run();
+      }
+      lose(idle);
     }
   }
 
-  /** False if the server just hangs up after every answer, which says nothing of its health. */
-  private boolean lose(Kept<C> dead) {
-    boolean habit = lastServedOnce && dead.served == 1;
+  /** Whether the server just hangs up after every answer, which says nothing of its health. */
+  private boolean isHabit(Kept<C> dead) {
+    return lastServedOnce && dead.served == 1;
+  }
+
+  private void lose(Kept<C> dead) {
+    boolean habit = isHabit(dead);
     lastServedOnce = dead.served == 1;
     drop();
     if (!habit) {
       losses++;
     }
-    return !habit;
   }
 
   private void fail(Failure failure) {
