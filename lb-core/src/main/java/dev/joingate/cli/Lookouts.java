@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Doctor's looks at names and ports. Each runs on a thread of its own and ends by a deadline. */
 final class Lookouts implements AutoCloseable {
   private static final Duration DNS = Duration.ofSeconds(2);
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration SAMPLING = Duration.ofSeconds(2);
   private static final int MOST_ADDRESSES = 8;
   // Several at once, so that a balancer that picks the emptiest server has to spread them.
   private static final int LANES = 4;
@@ -35,8 +35,10 @@ final class Lookouts implements AutoCloseable {
 
   private final ExecutorService threads = Threads.pool();
   private final @Nullable Authority authority;
+  private final Duration patience;
 
-  Lookouts(@Nullable Authority authority) {
+  Lookouts(@Nullable Authority authority, Duration patience) {
+    this.patience = patience;
     this.authority = authority;
   }
 
@@ -53,11 +55,11 @@ final class Lookouts implements AutoCloseable {
   }
 
   CompletableFuture<PortFact> read(InetSocketAddress address, @Nullable String path) {
-    return run(() -> PortReader.read(new Target(address, List.of(), PATIENCE), authority, path));
+    return run(() -> PortReader.read(new Target(address, List.of(), patience), authority, path));
   }
 
   CompletableFuture<PortFact> readEtcd(Server server, Identity identity) {
-    Target target = new Target(server.endpoint(ServerEntry.ETCD_PORT), server.aliases(), PATIENCE);
+    Target target = new Target(server.endpoint(ServerEntry.ETCD_PORT), server.aliases(), patience);
     return run(() -> PortReader.readAs(target, identity));
   }
 
@@ -79,7 +81,7 @@ final class Lookouts implements AutoCloseable {
               List<CompletableFuture<List<PortFact>>> lanes = new ArrayList<>();
               for (int lane = 0; !found.isEmpty() && lane < Math.max(LANES, found.size()); lane++) {
                 InetSocketAddress to = new InetSocketAddress(found.get(lane % found.size()), port);
-                lanes.add(run(() -> lane(new Target(to, List.of(), PATIENCE))));
+                lanes.add(run(() -> lane(new Target(to, List.of(), patience))));
               }
               return new Sightings.Samples(
                   label,
@@ -100,7 +102,7 @@ final class Lookouts implements AutoCloseable {
   }
 
   private List<PortFact> lane(Target target) {
-    long end = System.nanoTime() + PATIENCE.toNanos() / 2;
+    long end = System.nanoTime() + SAMPLING.toNanos();
     List<PortFact> facts = new ArrayList<>();
     do {
       facts.add(PortReader.read(target, authority, null));
@@ -115,7 +117,7 @@ final class Lookouts implements AutoCloseable {
                 found.isEmpty()
                     ? unresolved(host)
                     : look.apply(
-                        new Target(new InetSocketAddress(found.get(0), port), List.of(), PATIENCE)),
+                        new Target(new InetSocketAddress(found.get(0), port), List.of(), patience)),
             threads);
   }
 

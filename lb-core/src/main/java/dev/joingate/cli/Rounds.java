@@ -69,7 +69,7 @@ final class Rounds implements AutoCloseable {
     Identity own = direct == null ? null : direct.apiserver().value();
     etcd = direct == null ? null : direct.etcd().value();
     nodes = new NodeAccess(kubeconfig, own, settings.distribution(), machine);
-    lookouts = new Lookouts(own == null ? null : own.authority());
+    lookouts = new Lookouts(own == null ? null : own.authority(), settings.probing().timeout());
   }
 
   Diagnosis diagnose(Request request) throws InterruptedException {
