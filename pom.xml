@@ -233,6 +233,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <forkCount>2</forkCount>
             <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
