@@ -108,6 +108,10 @@ final class End implements EpollIoHandle {
     }
   }
 
+  void queueFreely() throws IOException {
+    Sockets.queueFreely(socket);
+  }
+
   void endOutput() throws IOException {
     try {
       socket.shutdown(false, true);

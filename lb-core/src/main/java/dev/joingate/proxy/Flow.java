@@ -10,6 +10,9 @@ final class Flow {
   /** Reads in one turn, after which other connections get theirs. */
   private static final int TURN = 8;
 
+  /** A peer that has gone on to take this many bytes that had to wait for it is not stalled. */
+  private static final int PROOF_OF_READING = 1024 * 1024;
+
   private final End from;
   private final End to;
   private final LongAdder total;
@@ -18,6 +21,7 @@ final class Flow {
   private boolean sourceFailed;
   private boolean sinkFailed;
   private long bytes;
+  private int unproved = PROOF_OF_READING;
 
   Flow(End from, End to, LongAdder total) {
     this.from = from;
@@ -117,7 +121,14 @@ final class Flow {
     }
     try {
       if (held.isReadable()) {
-        held.skipBytes(to.write(held, 0));
+        int sent = to.write(held, 0);
+        held.skipBytes(sent);
+        if (unproved > 0) {
+          unproved -= sent;
+          if (unproved <= 0) {
+            to.queueFreely();
+          }
+        }
       }
     } catch (IOException e) {
       sinkFailed = true;

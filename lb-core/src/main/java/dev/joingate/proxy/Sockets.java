@@ -82,6 +82,11 @@ final class Sockets {
     socket.setIntOpt(IPPROTO_TCP, TCP_KEEPCNT, 3);
   }
 
+  /** Lifts {@link #MOST_UNSENT}, which costs a fast reader two fifths of its rate. */
+  static void queueFreely(Socket socket) throws IOException {
+    socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, 0);
+  }
+
   /** With {@code reset}, the peer learns at once, even behind data that it has not read. */
   static void close(Socket socket, boolean reset) {
     try {
