@@ -95,7 +95,7 @@ final class ImageArchive {
     Map<String, Object> process =
         Map.of(
             "User", Image.USER + ":" + Image.USER,
-            "Env", List.of("PATH=/usr/bin"),
+            "Env", List.of("PATH=/usr/bin", "MALLOC_ARENA_MAX=2"),
             "Entrypoint", List.of("joingate"),
             "Cmd", List.of("run"),
             "WorkingDir", "/",
