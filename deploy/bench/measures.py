@@ -111,7 +111,7 @@ def idle(session):
     proxies = {CLUSTER_SIZES[0]: session.proxies[0]} | larger
     for proxy in proxies.values():
         proxy.await_admitted()
-    time.sleep(12 * session.rounds)  # Lets the compiler finish most of its work.
+    time.sleep(24 * session.rounds)  # Lets the compiler finish most of its work.
     samples = {size: [] for size in proxies}
     for _ in range(session.rounds):
         began, before = time.monotonic(), {size: proxy.process.cpu() for size, proxy in proxies.items()}

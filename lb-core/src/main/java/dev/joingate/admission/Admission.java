@@ -5,8 +5,10 @@ import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Loop;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The decision about every server at one moment. Immutable: each step makes the next one. */
@@ -77,15 +79,19 @@ public final class Admission {
     return checks.getOrDefault(serverId, Map.of());
   }
 
-  /** Whether one more pass would admit the server somewhere, so that it is worth asking early. */
-  public boolean awaitsSecondPass(String serverId) {
-    for (Map<String, Seat> listener : seats.values()) {
-      Streak streak = listener.getOrDefault(serverId, Seat.NEW).streak();
-      if (streak.passingSince() != Loop.NEVER && !streak.qualified() && streak.hold() == 0) {
-        return true;
-      }
-    }
-    return false;
+  /**
+   * The listeners that one more pass would admit the server to, so that it is worth asking early.
+   */
+  public Set<String> awaitingSecondPass(String serverId) {
+    Set<String> listeners = new HashSet<>();
+    seats.forEach(
+        (listener, row) -> {
+          Streak streak = row.getOrDefault(serverId, Seat.NEW).streak();
+          if (streak.passingSince() != Loop.NEVER && !streak.qualified() && streak.hold() == 0) {
+            listeners.add(listener);
+          }
+        });
+    return listeners;
   }
 
   /** Whether the server is still waiting for its first or second pass on some listener. */

@@ -229,8 +229,11 @@ public final class Control {
     if (stopped) {
       return;
     }
-    loop.after(TICK, this::tick);
-    decide();
+    // On the probes' beat, which spares a wake-up.
+    loop.after(TICK - Math.floorMod(loop.now(), TICK), this::tick);
+    if (!Lull.holds(snapshot, monitor.observations(), loop.now())) {
+      decide();
+    }
     evictor.run(snapshot, TICK);
     if (rebalance != null) {
       rebalance.run(snapshot.table(), TICK);
@@ -254,7 +257,9 @@ public final class Control {
     Admission before = admission;
     publish(admission.next(evidence), evidence);
     for (Server server : evidence.servers()) {
-      if (admission.awaitsSecondPass(server.id()) && !before.awaitsSecondPass(server.id())) {
+      if (!before
+          .awaitingSecondPass(server.id())
+          .containsAll(admission.awaitingSecondPass(server.id()))) {
         monitor.prompt(server.id());
       }
     }

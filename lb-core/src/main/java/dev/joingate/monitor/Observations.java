@@ -32,6 +32,13 @@ public record Observations(
     return sidecar == null ? null : sidecar.fact().failure();
   }
 
+  public boolean anyOverdue(long now) {
+    return (apiserver != null && apiserver.overdue(now))
+        || (etcd != null && etcd.overdue(now))
+        || (supervisor != null && supervisor.overdue(now))
+        || (sidecar != null && sidecar.overdue(now));
+  }
+
   public @Nullable EtcdView etcdView() {
     return etcd == null ? null : etcd.fact().view();
   }

@@ -106,13 +106,20 @@ final class Poller<F extends Fact> {
       return;
     }
     Observation<F> before = latest;
-    long dueAt = Math.max(startedAt + timing.interval().toNanos(), finishedAt);
+    long dueAt = Math.max(nextBeat(), finishedAt);
     long patience = patience(fact, finishedAt - startedAt);
     latest = new Observation<>(fact, startedAt, finishedAt, dueAt, patience);
     askAt(prompted ? Math.min(dueAt, startedAt + GAP) : dueAt);
     if (awaited || before == null || !Gist.of(before.fact()).equals(Gist.of(fact))) {
       onNews.run();
     }
+  }
+
+  /** All probes keep one beat: each then finds the processor awake and its caches warm. */
+  private long nextBeat() {
+    long interval = timing.interval().toNanos();
+    long beat = (Math.floorDiv(startedAt, interval) + 1) * interval;
+    return Math.max(beat, startedAt + Math.min(GAP, interval / 2));
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.joingate.simulation.Host;
 import dev.joingate.simulation.Part;
 import dev.joingate.simulation.Scenario;
 import dev.joingate.simulation.Simulation;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -41,6 +42,29 @@ final class TimingTest extends Scenario {
     a.stop(Part.APISERVER);
     sim.run(5);
     assertUsable(b, c);
+  }
+
+  @Test
+  void probesFallBackIntoOneBeatAfterOneWasAskedEarly() {
+    startThree();
+    sim.run(230);
+    sim.control().probe(sim.snapshot().named(a.address).id());
+    sim.run(2000);
+    Snapshot now = sim.snapshot();
+    assertThat(now.servers())
+        .map(server -> requireNonNull(now.observations(server).etcd()).dueAt())
+        .hasSize(3)
+        .containsOnly(requireNonNull(now.observations(now.named(b.address)).apiserver()).dueAt());
+  }
+
+  @Test
+  void aHealthyClusterIsJudgedOnceForEachRoundOfAnswers() {
+    startThree();
+    sim.run(2000);
+    List<Snapshot> published = new ArrayList<>();
+    sim.control().showTo(published::add);
+    sim.run(10_000);
+    assertThat(published).hasSizeBetween(20, 21);
   }
 
   @Test

@@ -10,6 +10,7 @@ class DoubtTest extends Scenario {
   @Test
   void aServerIsPassedOverWhileItsLostProbeConnectionIsReopened() {
     startThree();
+    sim.run(250);
     load(5, a, b);
     c.delayMillis = 40;
 

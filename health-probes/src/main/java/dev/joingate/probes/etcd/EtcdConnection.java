@@ -111,12 +111,7 @@ final class EtcdConnection implements Connection {
 
           @Override
           public void onCompleted() {
-            network
-                .loop()
-                .execute(
-                    () ->
-                        result.completeExceptionally(
-                            io.grpc.Status.INTERNAL.withDescription("no answer").asException()));
+            network.loop().execute(() -> failUnlessAnswered(result));
           }
         });
     return result;
@@ -135,6 +130,13 @@ final class EtcdConnection implements Connection {
   @Override
   public void close() {
     grpc.shutdownNow();
+  }
+
+  private static void failUnlessAnswered(CompletableFuture<?> result) {
+    if (!result.isDone()) {
+      result.completeExceptionally(
+          io.grpc.Status.INTERNAL.withDescription("no answer").asException());
+    }
   }
 
   private Channel onlySocket() {

@@ -1,0 +1,39 @@
+package dev.joingate.control;
+
+import dev.joingate.admission.Reason;
+import dev.joingate.admission.State;
+import dev.joingate.admission.Verdict;
+import dev.joingate.config.Listener;
+import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Observations;
+import java.time.Duration;
+import java.util.Map;
+
+/** Tells when a new decision would only repeat the last, as most would in a healthy cluster. */
+final class Lull {
+  /** Names are still resolved again, and nobody takes the snapshot for stale. */
+  static final long LONGEST = Duration.ofMillis(500).toNanos();
+
+  private Lull() {}
+
+  /** Every server is admitted, no answer is new and none is overdue. */
+  static boolean holds(Snapshot last, Map<String, Observations> seen, long now) {
+    if (now - last.evidence().now() >= LONGEST
+        || !last.settled()
+        || !seen.equals(last.evidence().observations())) {
+      return false;
+    }
+    for (Server server : last.servers()) {
+      if (last.observations(server).anyOverdue(now)) {
+        return false;
+      }
+      for (Listener listener : last.settings().listeners()) {
+        Verdict verdict = last.verdict(listener, server);
+        if (verdict.state() != State.ADMITTED && verdict.reason() != Reason.ETCD_ONLY) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+}
