@@ -24,13 +24,13 @@ def bulk(address, download):
 
 
 def requests(address, connections):
-    """Small requests on kept connections for a second: their number, and the p99 in microseconds."""
+    """Small requests on kept connections for a second: their number, and the median and p99 in microseconds."""
     text = host.output("wrk", "-t1", f"-c{connections}", "-d1s", "-s", Path(__file__).with_name("summary.lua"),
                        f"http://{address}:{PORTS['http']}/")
-    done, errors, p99 = map(int, re.search(r"summary (\d+) (\d+) (\d+)", text).groups())
+    done, errors, p50, p99 = map(int, re.search(r"summary (\d+) (\d+) (\d+) (\d+)", text).groups())
     if errors or not done:
         raise host.Failure(f"requests through {address} failed:\n{text}")
-    return done, p99
+    return done, p50, p99
 
 
 def connections(address, opening, batches=400, together=16):

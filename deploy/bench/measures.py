@@ -62,7 +62,7 @@ def bulk(session):
 
 def requests(session):
     def sample(proxy):
-        (done, _), cpu = _costed(proxy, load.requests, 32)
+        (done, *_), cpu = _costed(proxy, load.requests, 32)
         return [cpu / done * 1e6]
 
     return [Row("CPU per small request, µs", *session.medians(sample), (times_haproxy(most=1.1),))]
@@ -70,9 +70,10 @@ def requests(session):
 
 def latency(session):
     addresses = {proxy.name: proxy.address for proxy in session.proxies} | {"direct": session.rig.servers()[0]}
-    p99, = session.medians(lambda address: [load.requests(address, 1)[1]], addresses)
-    added = {name: p99[name] - p99["direct"] for name in session.names}
-    return [Row("Added p99 latency, µs", added, (times_haproxy(most=1.1),))]
+    p50, p99 = ({name: took[name] - took["direct"] for name in session.names}
+                for took in session.medians(lambda address: load.requests(address, 1)[1:], addresses))
+    return [Row("Added median latency, µs", p50, ()),
+            Row("Added p99 latency, µs", p99, (times_haproxy(most=1.1),))]
 
 
 def connections(session):
@@ -111,7 +112,7 @@ def idle(session):
     proxies = {CLUSTER_SIZES[0]: session.proxies[0]} | larger
     for proxy in proxies.values():
         proxy.await_admitted()
-    time.sleep(24 * session.rounds)  # Lets the compiler finish most of its work.
+    time.sleep(120)  # A probe's code is compiled only after some hundred rounds.
     samples = {size: [] for size in proxies}
     for _ in range(session.rounds):
         began, before = time.monotonic(), {size: proxy.process.cpu() for size, proxy in proxies.items()}
