@@ -12,13 +12,10 @@ import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.Monitor;
 import dev.joingate.probes.Probes;
 import dev.joingate.routing.Owners;
-import dev.joingate.routing.Pool;
-import dev.joingate.routing.Route;
 import dev.joingate.routing.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +42,7 @@ public final class Control {
   private final Census census;
   private final Evictor evictor;
   private final Journal journal = new Journal();
-  private final Map<String, Long> drains = new HashMap<>();
+  private final Drains drains;
   private final Set<String> toProbe = ConcurrentHashMap.newKeySet();
   private final long startedAt;
   private Sources sources;
@@ -85,7 +82,7 @@ public final class Control {
     evictor = new Evictor(connections);
     admission = Admission.start(saver.latest().history());
     startedAt = loop.now();
-    saver.latest().drained().forEach(id -> drains.put(id, startedAt));
+    drains = new Drains(saver.latest().drained(), startedAt);
     Evidence none =
         new Evidence(sources.settings(), List.of(), Map.of(), Map.of(), Set.of(), startedAt);
     Table waiting = Table.starting(sources.settings().listeners(), startedAt);
@@ -131,16 +128,15 @@ public final class Control {
         word,
         server -> {
           if (!force) {
-            refuseIfLast(server);
+            Drains.refuseIfLast(server, snapshot.table());
           }
           Duration usual = sources.settings().relaying().drainTimeout();
-          drains.put(
-              server.id(), loop.now() + Objects.requireNonNullElse(timeout, usual).toNanos());
+          drains.begin(server, loop.now() + Objects.requireNonNullElse(timeout, usual).toNanos());
         });
   }
 
   public CompletableFuture<Done> undrain(String word) {
-    return lasting(word, server -> drains.remove(server.id()));
+    return lasting(word, drains::cancel);
   }
 
   /** Makes a server's cluster home. */
@@ -212,19 +208,6 @@ public final class Control {
         });
   }
 
-  private void refuseIfLast(Server server) {
-    for (Pool pool : snapshot.table().pools().values()) {
-      Route own = pool.route(server.id());
-      if (own != null
-          && pool.routes().stream()
-              .noneMatch(other -> !other.equals(own) && (other.prompt() || !own.prompt()))) {
-        throw Declined.notNow(
-            "%s is the last admitted server on %s, so draining it is an outage. To do it anyway, add --force"
-                .formatted(server.label(), pool.listener()));
-      }
-    }
-  }
-
   private void tick() {
     if (stopped) {
       return;
@@ -282,23 +265,13 @@ public final class Control {
     watched.stream()
         .map(Server::id)
         .filter(id -> !ids.contains(id))
-        .forEach(id -> passOnDrain(id, servers));
+        .forEach(id -> drains.passOn(id, servers));
     monitor.watch(servers, settings, sources.probes());
     connections.serversAre(ids);
     owners = new Owners(servers, census.surroundings());
     watched = servers;
     watchedWith = sources;
     ownersFrom = census.surroundings();
-  }
-
-  /** An id goes when its server does, but also when its name resolves or it proves to be a twin. */
-  private void passOnDrain(String goneId, List<Server> servers) {
-    Long ends = drains.remove(goneId);
-    if (ends != null) {
-      servers.stream()
-          .filter(server -> server.aliases().contains(goneId))
-          .forEach(server -> drains.putIfAbsent(server.id(), ends));
-    }
   }
 
   private boolean hasConnections(Server server) {
@@ -311,7 +284,7 @@ public final class Control {
         sources.settings(),
         watched,
         monitor.observations(),
-        Map.copyOf(drains),
+        drains.ends(),
         sources.authorities().get(),
         loop.now());
   }
@@ -332,6 +305,6 @@ public final class Control {
   }
 
   private Saved saved() {
-    return new Saved(admission.history(), drains.keySet());
+    return new Saved(admission.history(), drains.ends().keySet());
   }
 }
