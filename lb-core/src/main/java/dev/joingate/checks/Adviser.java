@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers questions about one snapshot. Whatever it cannot be sure of is a no. */
 final class Adviser {
-  /** Control publishes ten times a second; a table this old is one that nobody is minding. */
+  /** Control publishes at least twice a second; a table this old is one that nobody is minding. */
   static final long STALE_AFTER = Duration.ofSeconds(2).toNanos();
 
   static final Advice MALFORMED = Advice.avoid("malformed", "send LISTENER/SERVER and a newline");

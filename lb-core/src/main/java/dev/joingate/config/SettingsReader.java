@@ -190,8 +190,8 @@ final class SettingsReader {
     Settings.Probing probing =
         new Settings.Probing(
             Values.duration(block.get("interval"), "10ms", "1m"),
-            Values.duration(late, "10ms", "1m"),
-            Values.duration(timeout, "100ms", "5m"),
+            Values.duration(late, "200ms", "1m"),
+            Values.duration(timeout, "200ms", "5m"),
             Values.port(block.get("etcd-port")),
             Values.port(block.get("sidecar-port")));
     if (probing.lateAfter().compareTo(probing.timeout()) > 0) {
