@@ -40,8 +40,7 @@ class Session:
 
 def _costed(proxy, work, *arguments):
     """What the work returned, and the proxy's CPU seconds meanwhile. Metrics are scraped each time."""
-    if proxy.name == "joingate":
-        proxy.admin("/metrics")
+    proxy.scrape()
     before = proxy.process.cpu()
     return work(proxy.address, *arguments), proxy.process.cpu() - before
 
@@ -89,7 +88,7 @@ def connections(session):
 
 def memory(session):
     """Taken once: a process does not give back what a first round made it take."""
-    resident = {0: {}, 900: {}, 9000: {}}
+    resident = {0: {}, 900: {}, 4500: {}, 9000: {}}
     for proxy in session.proxies:
         held = []
         for count, figures in resident.items():
@@ -98,11 +97,13 @@ def memory(session):
             figures[proxy.name] = proxy.process.resident()
         for client in held:
             client.close()
-    base = resident.pop(0)
-    rows = [Row("Resident after the load, MiB", {name: kib / 1024 for name, kib in base.items()}, (at_most(110),))]
-    for count, figures in resident.items():
-        each = {name: (kib - base[name]) / count for name, kib in figures.items()}
-        rows.append(Row(f"Memory per idle connection at {count:,}, KiB", each, (times_haproxy(most=1),)))
+    rows = [Row("Resident after the load, MiB", {name: kib / 1024 for name, kib in resident[0].items()},
+                (at_most(110),))]
+    # The last span shows whether the cost is flat, once the room left by the load is used up.
+    for start, end in ((0, 900), (0, 9000), (4500, 9000)):
+        each = {name: (kib - resident[start][name]) / (end - start) for name, kib in resident[end].items()}
+        span = f"from {start:,} to" if start else "at"
+        rows.append(Row(f"Memory per idle connection {span} {end:,}, KiB", each, (times_haproxy(most=1),)))
     return rows
 
 
@@ -112,18 +113,21 @@ def idle(session):
     proxies = {CLUSTER_SIZES[0]: session.proxies[0]} | larger
     for proxy in proxies.values():
         proxy.await_admitted()
-    time.sleep(120)  # A probe's code is compiled only after some hundred rounds.
-    samples = {size: [] for size in proxies}
-    for _ in range(session.rounds):
-        began, before = time.monotonic(), {size: proxy.process.cpu() for size, proxy in proxies.items()}
-        time.sleep(4)
-        for size, proxy in proxies.items():
-            samples[size].append(100 * (proxy.process.cpu() - before[size]) / (time.monotonic() - began))
-    for proxy in proxies.values():
-        proxy.await_admitted()
-    for proxy in larger.values():
-        proxy.process.stop()
-    share = {size: median(taken) for size, taken in samples.items()}
+    time.sleep(90)  # A probe's code is compiled only after some hundred rounds.
+
+    def sample(proxy):
+        proxy.scrape()
+        began, before = time.monotonic(), proxy.process.cpu()
+        time.sleep(3)
+        return [100 * (proxy.process.cpu() - before) / (time.monotonic() - began)]
+
+    # Largest first, so that the smallest has the core to itself: a neighbour would keep it awake.
+    share = {}
+    for size in reversed(CLUSTER_SIZES):
+        share = session.medians(sample, {size: proxies[size]})[0] | share
+        proxies[size].await_admitted()
+        if size in larger:
+            proxies[size].process.stop()
     return [Row(f"Idle CPU with {size} servers, % of a core", {"joingate": share[size]},
                 (at_most(2 if size == 3 else round(share[3] * size / 3, 1)),)) for size in share]
 

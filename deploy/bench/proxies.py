@@ -27,6 +27,12 @@ class Proxy:
     def await_admitted(self):
         if self.name == "joingate":
             self.process.await_that("admitted every server", self.admits_all)
+            self.scrape()
+
+    def scrape(self):
+        """joingate keeps its metrics only from the first scrape on."""
+        if self.name == "joingate":
+            self.admin("/metrics")
 
     def admits_all(self):
         servers = json.loads(self.admin("/v1/status"))["servers"]

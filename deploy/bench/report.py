@@ -36,6 +36,8 @@ def _times(label, peers, least, most):
             return None
         if max(theirs) <= 0:
             return f"no ratio: {label} is within the noise"
+        if figures["joingate"] <= 0:
+            return "no ratio: joingate is within the noise"
         ratio = figures["joingate"] / max(theirs)
         bound = f"at least {least:g}" if least else f"at most {most:g}"
         return _verdict(f"{ratio:.2f} × {label}, {bound}", ratio >= least if least else ratio <= most)

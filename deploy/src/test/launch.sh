@@ -2,6 +2,7 @@
 # Sourced, from the repository's root, by the scripts that run a class on the fixture.
 
 # launch CLASS [ARGUMENT...] builds joingate and the fixture, and becomes that class's JVM.
+# With quick=1, joingate gets no runtime of its own and no packages.
 launch() {
   local name=${0##*/} java=${JAVA_HOME:+$JAVA_HOME/bin/}java program output
   for program in "$java" mvn; do
@@ -12,7 +13,7 @@ launch() {
   done
 
   echo "Building joingate. The first build also downloads its libraries."
-  if ! output=$(mvn --batch-mode --quiet -Dquick -DskipTests package 2>&1); then
+  if ! output=$(mvn --batch-mode --quiet ${quick:+-Dquick} -DskipTests package 2>&1); then
     printf '%s\n%s: the build failed.\n' "$output" "$name" >&2
     exit 1
   fi

@@ -27,7 +27,10 @@ public final class FaultBenchmark {
     plane.found(fourthJoinsLater ? 3 : 4);
     Haproxies haproxies = new Haproxies(plane, plane.servers(4));
     balancers =
-        List.of(Balancer.joingate(plane, plane.servers(4)), haproxies.guide(), haproxies.expert());
+        List.of(
+            Balancer.joingate(plane, plane.servers(4)),
+            haproxies.guide(),
+            haproxies.checkingReadyz());
   }
 
   /** Takes the names of the cases, or none for all. */

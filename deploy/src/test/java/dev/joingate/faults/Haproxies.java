@@ -43,7 +43,7 @@ final class Haproxies {
   }
 
   /** Registrations need both the apiserver's readyz and the supervisor's. */
-  Balancer expert() {
+  Balancer checkingReadyz() {
     TestPki identity = plane.pki().client("O=system:nodes,CN=system:node:haproxy");
     String api =
         """
@@ -69,7 +69,7 @@ final class Haproxies {
         """
             .formatted(plane.subnet().registration());
     int port = plane.subnet().innerApi();
-    return start("expert", port, port + 1, api, api + supervisor);
+    return start("readyz", port, port + 1, api, api + supervisor);
   }
 
   private Balancer start(

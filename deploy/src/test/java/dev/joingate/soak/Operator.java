@@ -5,6 +5,7 @@ import dev.joingate.fixture.Joingate;
 import dev.joingate.fixture.Layout;
 import dev.joingate.fixture.Pki;
 import dev.joingate.fixture.Wait;
+import dev.joingate.fixture.programs.Outcome;
 import dev.joingate.probes.testing.FakeServer;
 import dev.joingate.probes.testing.TestPki;
 import java.io.IOException;
@@ -37,8 +38,9 @@ final class Operator {
     boolean changed = ++reloads % 2 == 1;
     if (reloads % 5 == 0) {
       TestPki.write(joingate.config(), original + "no-such-key = 1\n");
-      if (joingate.run("reload").exit() == 0) {
-        ledger.violation("a bad configuration was accepted");
+      Outcome outcome = joingate.run("reload");
+      if (outcome.exit() == 0 || !outcome.err().contains("no-such-key")) {
+        ledger.violation("a bad configuration was not refused by name: " + outcome);
       }
       ledger.count("reloads of a bad file, refused", 1);
     }

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** What {@code deploy/soak} runs. One thread makes every fault and change, one at a time. */
 public final class Soak {
+  private static final Duration LONG_ENOUGH_TO_NOTICE = Duration.ofSeconds(2);
+
   private final Ledger ledger = new Ledger();
   private final Random random;
   private final Streams streams;
@@ -63,9 +65,7 @@ public final class Soak {
     streams.start(random);
     for (Fault fault : Fault.values()) {
       round(
-          fault,
-          machines.get(1 + fault.ordinal() % (machines.size() - 1)),
-          Duration.ofMillis(1500));
+          fault, machines.get(1 + fault.ordinal() % (machines.size() - 1)), LONG_ENOUGH_TO_NOTICE);
     }
     Footprint before = rest();
     System.out.printf("Soaking for %d min, from %s.%n", length.toMinutes(), before);
@@ -101,6 +101,9 @@ public final class Soak {
     }
     fault.begin.accept(victim);
     Thread.sleep(length.toMillis());
+    if (length.compareTo(LONG_ENOUGH_TO_NOTICE) >= 0 && isAdmitted(victim)) {
+      ledger.violation(victim.server() + " is still admitted");
+    }
     if (during) {
       makeChanges();
     }
@@ -111,6 +114,11 @@ public final class Soak {
     awaitAllAdmitted();
     ledger.recovered(victim.number());
     ledger.count("faults", 1);
+  }
+
+  private boolean isAdmitted(Machine machine) {
+    return joingate.status().of(machine.server()).values().stream()
+        .allMatch(standing -> standing.state().equals("admitted"));
   }
 
   private void makeChanges() {
