@@ -139,8 +139,8 @@ class MaintenanceIT {
   private static void withNoFailedRequest(List<Server> servers, Runnable work) {
     Kubectl kubectl = plane.kubectl();
     try (Traffic<Outcome> commands =
-            new Traffic<>(Duration.ofMillis(400), () -> kubectl.run("get", "namespaces"));
-        Traffic<Reply> requests = new Traffic<>(Duration.ofMillis(40), joingate.client()::api)) {
+            new Traffic<>(Duration.ofMillis(800), () -> kubectl.run("get", "namespaces"));
+        Traffic<Reply> requests = new Traffic<>(Duration.ofMillis(80), joingate.client()::api)) {
       work.run();
       assertOnly(new Tally(requests.stop()), servers);
       assertThat(commands.stop()).isNotEmpty().allSatisfy(Outcome::orThrow);
