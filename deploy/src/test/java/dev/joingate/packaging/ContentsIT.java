@@ -43,6 +43,20 @@ class ContentsIT {
   }
 
   @Test
+  void everyLinkInTheShippedPagesLeadsToAShippedFile() throws IOException {
+    Pattern link = Pattern.compile("]\\(([^)#:]+)[)#]");
+    List<Path> targets = new ArrayList<>();
+    try (Stream<Path> tree = Files.walk(home.resolve("share/doc"))) {
+      for (Path page : tree.filter(file -> file.toString().endsWith(".md")).toList()) {
+        link.matcher(Files.readString(page))
+            .results()
+            .forEach(found -> targets.add(page.resolveSibling(found.group(1))));
+      }
+    }
+    assertThat(targets).isNotEmpty().allSatisfy(target -> assertThat(target).exists());
+  }
+
+  @Test
   void theRpmHoldsTheDebsFilesWithTheirModesAndTimes() throws IOException {
     Path root = unpacked.deb();
     Map<String, String> deb = new TreeMap<>();

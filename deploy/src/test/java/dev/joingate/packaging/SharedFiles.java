@@ -16,6 +16,8 @@ final class SharedFiles {
   /** The module's folders that are for users. */
   private static final List<String> SHIPPED = List.of("systemd", "recipes", "monitoring", "rbac");
 
+  private static final String FACTS = "lb-core/src/test/resources/dev/joingate/checks/";
+
   private SharedFiles() {}
 
   static Path write(Build build) throws IOException, ReflectiveOperationException {
@@ -40,6 +42,9 @@ final class SharedFiles {
             .copy("doc/joingate/README.md", checkout.resolve("README.md"))
             .copy("doc/joingate/docs", checkout.resolve("docs"))
             .copy(
+                "doc/joingate/facts-version-1.json",
+                checkout.resolve(FACTS + "facts-version-1.json"))
+            .copy(
                 "doc/joingate/reference.conf",
                 checkout.resolve("lb-core/src/main/resources/reference.conf"));
     for (String folder : SHIPPED) {
@@ -47,10 +52,20 @@ final class SharedFiles {
     }
     for (Map.Entry<String, Tree.Entry> each : copies.entries.entrySet()) {
       if (each.getValue() instanceof Tree.Content content) {
-        Files.copy(content.source(), place(share, each.getKey()));
+        Path target = place(share, each.getKey());
+        if (each.getKey().startsWith("doc/joingate/docs/") && each.getKey().endsWith(".md")) {
+          Files.writeString(target, relinked(Files.readString(content.source())));
+        } else {
+          Files.copy(content.source(), target);
+        }
       }
     }
     return share;
+  }
+
+  /** Points a page's links into the checkout at the shipped copies. */
+  private static String relinked(String page) {
+    return page.replace("](../deploy/", "](../../../joingate/").replace("](../" + FACTS, "](../");
   }
 
   private static Path place(Path share, String name) throws IOException {
