@@ -133,15 +133,18 @@ def idle(session):
 
 
 def start(session):
-    def sample(name):
+    def seconds(name, cores):
         began = time.monotonic()
-        proxy = Proxy(session.rig, name)
+        proxy = Proxy(session.rig, name, cores=cores)
         took = time.monotonic() - began
         proxy.process.stop()
-        return [took]
+        return took
 
-    figures, = session.medians(sample, {name: name for name in session.names})
-    return [Row("From start to the first request, s", figures, (at_most(1.5),))]
+    one, two = session.medians(
+        lambda name: [seconds(name, host.PROXY_CORE), seconds(name, f"{host.PROXY_CORE},{host.LOAD_CORE}")],
+        {name: name for name in session.names})
+    return [Row("From start to the first request, s", one, (at_most(1.5),)),
+            Row("The same on two cores, s", two, (at_most(1.5),))]
 
 
 def status(session):

@@ -16,11 +16,11 @@ PEERS = {
 class Proxy:
     """Returns from its constructor as soon as a request has passed through it."""
 
-    def __init__(self, rig, name, size=3):
+    def __init__(self, rig, name, size=3, cores=host.PROXY_CORE):
         self.name, self.address = name, rig.new_address()
         self._rig, self._servers = rig, rig.servers(size)
         configure = {"joingate": self._joingate, "nginx": self._nginx}.get(name, self._haproxy)
-        self.process = rig.start(name, configure())
+        self.process = rig.start(name, configure(), cores)
         if size == 3:  # The larger clusters answer only probes.
             self.process.await_that("passed a request", lambda: load.hold(self.address, 1)[0].close() is None, 0.005)
 
