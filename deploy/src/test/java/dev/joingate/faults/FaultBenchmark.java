@@ -8,6 +8,7 @@ import dev.joingate.fixture.Traffic;
 import dev.joingate.fixture.Wait;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumSet;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 /** What {@code deploy/fault-benchmark} runs. All balancers go through each fault together. */
 public final class FaultBenchmark {
   private final Executor threads = Executors.newCachedThreadPool();
+  private final List<String> ownFailures = new ArrayList<>();
   private final ControlPlane plane;
   private final List<Balancer> balancers;
 
@@ -67,6 +69,7 @@ public final class FaultBenchmark {
       }
       measure(each);
     }
+    ownFailures.forEach(failure -> System.out.printf("%njoingate failed a request: %s%n", failure));
     DoubleSummaryStatistics loads =
         load.stop().stream().mapToDouble(one -> one).summaryStatistics();
     System.out.printf(
@@ -114,6 +117,17 @@ public final class FaultBenchmark {
       Thread.sleep(200);
     }
 
+    for (Load.Request request : results.get(0)) {
+      if (!request.reply().ok()) {
+        ownFailures.add(
+            "%s, begun %+d ms from the fault on %s: %s"
+                .formatted(
+                    fault.title(),
+                    (request.began() - struck) / 1_000_000,
+                    victim,
+                    request.reply()));
+      }
+    }
     for (int i = 0; i < balancers.size(); i++) {
       Timeline timeline = new Timeline(watches.get(i).stop());
       List<Load.Request> requests = results.get(i);

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 
 /** What {@code deploy/soak} runs. One thread makes every fault and change, one at a time. */
 public final class Soak {
+  /** The JVM takes minutes to compile what it runs, and to touch all of its heap. */
+  private static final Duration WARM_UP = Duration.ofMinutes(5);
+
   private static final Duration LONG_ENOUGH_TO_NOTICE = Duration.ofSeconds(2);
 
   private final Ledger ledger = new Ledger();
@@ -60,16 +63,30 @@ public final class Soak {
   }
 
   private boolean run(Duration length) throws IOException, InterruptedException {
-    System.out.println("Warming up with one fault of each kind.");
+    System.out.println("Warming up with one fault of each kind, then with random ones.");
     awaitAllAdmitted();
     streams.start(random);
     for (Fault fault : Fault.values()) {
       round(
           fault, machines.get(1 + fault.ordinal() % (machines.size() - 1)), LONG_ENOUGH_TO_NOTICE);
     }
+    Footprint cold = rest();
+    churn(length.compareTo(WARM_UP) < 0 ? length : WARM_UP);
     Footprint before = rest();
     System.out.printf("Soaking for %d min, from %s.%n", length.toMinutes(), before);
+    churn(length);
+    Footprint after = rest();
+    after.grownSince(before).forEach(what -> ledger.violation("growth in " + what));
 
+    System.out.println("\nWith the warm-up:");
+    ledger.print();
+    System.out.printf(
+        "%nCold:   %s%nBefore: %s%nAfter:  %s%nViolations: %d%n",
+        cold, before, after, ledger.violations());
+    return ledger.violations() == 0;
+  }
+
+  private void churn(Duration length) throws InterruptedException {
     streams.start(random);
     long began = System.nanoTime();
     while (System.nanoTime() - began < length.toNanos()) {
@@ -80,14 +97,6 @@ public final class Soak {
           machines.get(random.nextInt(1, machines.size())),
           Duration.ofMillis(random.nextInt(200, 8000)));
     }
-    Footprint after = rest();
-    after.grownSince(before).forEach(what -> ledger.violation("growth in " + what));
-
-    System.out.println("\nWith the warm-up:");
-    ledger.print();
-    System.out.printf(
-        "%nBefore: %s%nAfter:  %s%nViolations: %d%n", before, after, ledger.violations());
-    return ledger.violations() == 0;
   }
 
   /** One fault, with a reload and a rotation during it or after it. */
