@@ -7,13 +7,11 @@ import dev.joingate.config.Listener;
 import dev.joingate.config.Settings;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -197,19 +195,11 @@ class RelayTest {
     // Each burst is far more than the sockets take, so some of each has to wait.
     byte[] burst = new byte[1024 * 1024];
     for (int bursts = 0; bursts < 500 && relays.getIntOpt(6, 25) != 0; bursts++) {
-      CompletableFuture<Void> sent =
-          CompletableFuture.runAsync(
-              () -> {
-                try {
-                  server.send(burst);
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              });
+      Future<Wire> sent = Rig.meanwhile(() -> server.send(burst));
       for (int left = burst.length; left > 0; left -= 1024) {
         client.expect(new byte[1024]);
       }
-      sent.join();
+      sent.get();
     }
 
     assertThat(relays.getIntOpt(6, 25)).as("TCP_NOTSENT_LOWAT").isZero();
