@@ -1,10 +1,6 @@
 package dev.joingate.admission;
 
-import dev.joingate.discovery.MemberUrls;
-import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Loop;
-import dev.joingate.monitor.Observation;
-import dev.joingate.probes.EtcdFact;
 import dev.joingate.probes.EtcdMember;
 import java.time.Duration;
 import java.util.Collections;
@@ -26,17 +22,14 @@ final class Succession {
   private final Evidence evidence;
   private final List<Group> groups;
   private final Strays strays;
-  private final List<Server> etcdServers;
+  private final Electorate electorate;
 
   private Succession(Lineage lineage, Evidence evidence) {
     this.lineage = lineage;
     this.evidence = evidence;
     groups = Group.among(Witness.in(evidence, lineage));
     strays = new Strays(lineage.history().strays());
-    etcdServers =
-        evidence.servers().stream()
-            .filter(s -> evidence.hasMember(s) && s.source() != Server.Source.LEAVING)
-            .toList();
+    electorate = new Electorate(lineage, evidence);
   }
 
   static Ruling decide(Lineage lineage, Evidence evidence) {
@@ -72,20 +65,24 @@ final class Succession {
 
   private Ruling found() {
     List<Group> largest = Group.best(groups, group -> group.ids().size());
-    if (largest.size() == 1 && holdsMost(largest.get(0))) {
+    if (largest.size() == 1 && electorate.holdsMost(largest.get(0))) {
       return crown(largest.get(0), false, "it holds most of the etcd servers");
     }
-    if (largest.size() == 1 && allProbed()) {
+    if (largest.size() == 1 && electorate.allProbed()) {
       return crown(largest.get(0), true, "it is the largest group with quorum");
     }
-    return vacancy(allProbed() && largest.size() > 1 ? groups : List.of(), !allProbed(), null);
+    return vacancy(
+        electorate.allProbed() && largest.size() > 1 ? groups : List.of(),
+        !electorate.allProbed(),
+        null);
   }
 
   private Ruling follow(Home home) {
     Group heirs = heirs();
-    Optional<Group> majority = groups.stream().filter(this::holdsMost).findFirst();
+    Optional<Group> majority = groups.stream().filter(electorate::holdsMost).findFirst();
     List<Group> lone = heirs.witnesses().isEmpty() ? heirsOfOneVoter(home) : List.of();
-    if (lone.size() == 1 && (holdsMost(lone.get(0)) || listIsFresh() || allProbed())) {
+    if (lone.size() == 1
+        && (electorate.holdsMost(lone.get(0)) || listIsFresh() || electorate.allProbed())) {
       heirs = lone.get(0);
     }
     if (home.provisional()
@@ -155,7 +152,11 @@ final class Succession {
             .toList();
     Optional<Group> restored =
         majority
-            .or(() -> groups.stream().filter(group -> standsInFor(home, group)).findFirst())
+            .or(
+                () ->
+                    groups.stream()
+                        .filter(group -> electorate.standsInFor(home, group))
+                        .findFirst())
             .filter(group -> !strays.anyRivalIn(group));
     if (restored.isEmpty() && resets.size() != 1) {
       return vacancy(resets, false, null);
@@ -169,17 +170,6 @@ final class Succession {
     }
     return vacancy(
         List.of(), false, new Lineage.Claim(claimant.clusterId(), claimant.ids(), since));
-  }
-
-  /**
-   * The operator lists a whole cluster at new addresses. Home's last members are still counted as
-   * servers, and would outvote it for ever. A lone server is too easily a stray.
-   */
-  private boolean standsInFor(Home home, Group group) {
-    List<Server> configured =
-        etcdServers.stream().filter(s -> s.source() == Server.Source.CONFIGURED).toList();
-    long held = configured.stream().filter(s -> group.at(s.id()).isPresent()).count();
-    return held * 2 > configured.size() && group.ids().size() >= Math.max(2, home.voters().size());
   }
 
   /** Starts a new line. The old members that it does not list can never be home again. */
@@ -210,7 +200,7 @@ final class Succession {
             before.clusterId(),
             newer ? freshest.view().members() : before.members(),
             Math.max(before.revision(), heirs.revision()),
-            before.provisional() && !holdsMost(heirs));
+            before.provisional() && !electorate.holdsMost(heirs));
     Map<String, Long> outsiders = outsiders(heirs);
     for (Group group : groups) {
       for (Witness witness : group.witnesses()) {
@@ -279,47 +269,9 @@ final class Succession {
     return outsiders;
   }
 
-  private boolean holdsMost(Group group) {
-    int doubled = group.ids().size() * 2;
-    return doubled > etcdServers.size() || doubled > electorate();
-  }
-
-  /**
-   * How many etcd servers there are. A configured one that is gone, and that home no longer lists,
-   * gives its place to a discovered one; or else a replaced cluster could never hold most.
-   */
-  private long electorate() {
-    long configured =
-        etcdServers.stream().filter(s -> s.source() == Server.Source.CONFIGURED).count();
-    if (configured == etcdServers.size()) {
-      return configured;
-    }
-    List<EtcdMember> members = lineage.history().members();
-    List<String> listed = members.stream().flatMap(m -> MemberUrls.hosts(m).stream()).toList();
-    long present =
-        etcdServers.stream()
-            .filter(
-                s ->
-                    evidence.of(s).etcdView() != null || !Collections.disjoint(s.aliases(), listed))
-            .count();
-    return Math.max(configured, Math.max(present, Group.voters(members).size()));
-  }
-
   /** Home gave its member list a moment ago, so it has not grown unseen. */
   private boolean listIsFresh() {
     return lineage.listedAt() != Loop.NEVER
         && evidence.now() - lineage.listedAt() < evidence.settings().probing().timeout().toNanos();
-  }
-
-  private boolean allProbed() {
-    for (Server server : etcdServers) {
-      Observation<EtcdFact> seen = evidence.of(server).etcd();
-      boolean asked = seen != null && seen.startedAt() > lineage.notBefore();
-      if (server.reach() == Server.Reach.RESOLVING
-          || (server.reach() == Server.Reach.PROBED && !asked)) {
-        return false;
-      }
-    }
-    return true;
   }
 }
