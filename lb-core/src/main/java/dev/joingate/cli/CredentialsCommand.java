@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,17 +36,7 @@ final class CredentialsCommand implements Callable<Integer> {
       description = "The folder to write, for credentials.dir.")
   Path out = Path.of("");
 
-  @Option(
-      names = "--distribution",
-      paramLabel = "NAME",
-      description = "rke2, k3s, kubeadm or kubespray (default: the one that is installed).")
-  @Nullable String distribution;
-
-  @Option(
-      names = "--data-dir",
-      paramLabel = "DIR",
-      description = "The distribution's data folder, if it was moved.")
-  @Nullable Path dataDir;
+  @Mixin InstallationOptions installed = new InstallationOptions();
 
   @Option(
       names = "--days",
@@ -79,7 +68,7 @@ final class CredentialsCommand implements Callable<Integer> {
     if (out.toString().isEmpty()) {
       throw Declined.wrongCall("--out is empty.\n  Fix: Name a new folder.");
     }
-    Installation installation = Installation.detect(distribution, dataDir, Machine.local());
+    Installation installation = installed.on(Machine.local());
     CredentialSet set =
         CredentialSet.collect(installation, Duration.ofDays(days), !noEtcd, Instant.now());
     Map<String, String> contents = new HashMap<>();

@@ -46,17 +46,7 @@ final class ManifestCommand implements Callable<Integer> {
               + " 127.0.0.1:6443).")
   String pod = "";
 
-  @Option(
-      names = "--distribution",
-      paramLabel = "NAME",
-      description = "rke2, k3s, kubeadm or kubespray (default: the one that is installed).")
-  @Nullable String distribution;
-
-  @Option(
-      names = "--data-dir",
-      paramLabel = "DIR",
-      description = "The distribution's data folder, if it was moved.")
-  @Nullable Path dataDir;
+  @Mixin InstallationOptions installed = new InstallationOptions();
 
   @Option(
       names = "--server",
@@ -108,7 +98,7 @@ final class ManifestCommand implements Callable<Integer> {
     // The pod will have none of this shell's variables.
     Machine machine = new Machine(local.root(), Map.of(), local.hostName());
     PodKind kind = kind();
-    Installation installation = Installation.detect(distribution, dataDir, machine);
+    Installation installation = installed.on(machine);
     refuseMistakes(kind, installation);
     String config = config(kind, installation);
     Settings settings = settings(kind, config, machine);
