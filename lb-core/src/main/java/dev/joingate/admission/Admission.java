@@ -56,7 +56,7 @@ public final class Admission {
           viaSidecars
               ? Vouching.objection(
                   server, known.history().authorities(), ruling.undecided(), evidence)
-              : Vouching.outnumbered(server, ruling, evidence);
+              : Strangers.objection(server, ruling, evidence);
       if (objection != null) {
         own.put(Check.CLUSTER, objection);
       }

@@ -24,8 +24,20 @@ final class Electorate {
   }
 
   boolean holdsMost(Group group) {
-    int doubled = group.ids().size() * 2;
+    return isMost(group.ids().size());
+  }
+
+  boolean isMost(int count) {
+    int doubled = count * 2;
     return doubled > servers.size() || doubled > size();
+  }
+
+  /** The servers that neither answered in the group nor are listed by it. */
+  List<Server> outside(Group group) {
+    List<EtcdMember> members = group.freshest().view().members();
+    return servers.stream()
+        .filter(s -> group.at(s.id()).isEmpty() && !isListed(s, members))
+        .toList();
   }
 
   /**

@@ -68,7 +68,9 @@ final class Succession {
     if (largest.size() == 1 && electorate.holdsMost(largest.get(0))) {
       return crown(largest.get(0), false, "it holds most of the etcd servers");
     }
-    if (largest.size() == 1 && electorate.allProbed()) {
+    if (largest.size() == 1
+        && electorate.allProbed()
+        && !Strangers.rival(largest.get(0), electorate, evidence)) {
       return crown(largest.get(0), true, "it is the largest group with quorum");
     }
     return vacancy(

@@ -1,10 +1,7 @@
 package dev.joingate.admission;
 
-import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Observation;
-import dev.joingate.monitor.Observations;
-import dev.joingate.probes.Failure;
 import dev.joingate.probes.SidecarFact;
 import dev.joingate.probes.SidecarReport;
 import java.util.Collections;
@@ -14,10 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Which CA is the cluster's, where no operator has said: a balancer that reads sidecars has none,
- * and a sidecar has whichever its server has.
- */
+/** Which CA is the cluster's, for a balancer that reads sidecars and so has been given none. */
 final class Vouching {
   private Vouching() {}
 
@@ -71,41 +65,6 @@ final class Vouching {
         ? Outcome.no(
             Reason.UNTRUSTED_CERTIFICATE, "its sidecar reports another CA than the cluster's")
         : null;
-  }
-
-  /**
-   * A server that founds a cluster by mistake makes new CAs too. Its sidecar then cannot read the
-   * real cluster, and sees only that the other servers' certificates are strange.
-   */
-  static @Nullable Outcome outnumbered(Server server, Ruling ruling, Evidence evidence) {
-    Home known = ruling.lineage().history().home();
-    Group home = ruling.home();
-    if (evidence.settings().mode() != Settings.Mode.SIDECAR
-        || known == null
-        || !known.provisional()
-        || home == null
-        || home.at(server.id()).isEmpty()) {
-      return null;
-    }
-    List<String> strangers =
-        evidence.servers().stream()
-            .filter(other -> home.at(other.id()).isEmpty() && isStranger(evidence.of(other)))
-            .map(Server::id)
-            .toList();
-    int lead = strangers.size() - home.ids().size();
-    return lead < 0
-        ? null
-        : Outcome.no(
-            lead > 0 ? Reason.FOREIGN_CLUSTER : Reason.AMBIGUOUS_CLUSTER,
-            "its CA does not vouch for %s; if this is the cluster to serve, run: joingate adopt --sidecar %s"
-                .formatted(String.join(", ", strangers), server.id()));
-  }
-
-  private static boolean isStranger(Observations seen) {
-    return Stream.<@Nullable Observation<?>>of(seen.apiserver(), seen.etcd())
-        .map(probe -> probe == null ? null : probe.fact().failure())
-        .anyMatch(
-            failure -> failure != null && failure.kind() == Failure.Kind.UNTRUSTED_CERTIFICATE);
   }
 
   private static boolean allAsked(Evidence evidence) {

@@ -64,6 +64,17 @@ public record Installation(Distribution distribution, Path dataDir, Machine mach
     return new CredentialFiles(apiserver(), etcd(), tokenFile().orElse(null));
   }
 
+  /**
+   * Whether the files trust the etcd CA where the server keeps it. Only the path's end counts, as a
+   * pod cannot see that the data folder was moved.
+   */
+  boolean owns(CredentialFiles files) {
+    Path own = etcd().ca();
+    Pem given = files.etcd();
+    return given != null
+        && given.ca().endsWith(own.subpath(own.getNameCount() - 3, own.getNameCount()));
+  }
+
   /** The CA that signs the apiservers' certificates. */
   public Path serverCa() {
     return tls().resolve(isRancher() ? "server-ca.crt" : "ca.crt");

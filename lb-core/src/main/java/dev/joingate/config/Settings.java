@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A whole, valid configuration. {@code reference.conf} describes each key.
  *
  * @param credentials with sidecars, just their CA in the apiserver's place, or null for plain HTTP
+ * @param ownAuthority the CAs follow this machine's server, whichever cluster that is in
  * @param stateDirs where state may live, best first: the configured folder alone, or the default
  *     and then the user's own
  * @param listeners {@code api} first, then {@code registration} if there is one, then the rest
@@ -23,6 +24,7 @@ public record Settings(
     List<ServerEntry> servers,
     boolean externalDatastore,
     @Nullable CredentialFiles credentials,
+    boolean ownAuthority,
     List<Path> stateDirs,
     List<Listener> listeners,
     InetSocketAddress adminBind,
@@ -65,6 +67,7 @@ public record Settings(
         servers,
         externalDatastore,
         credentials,
+        ownAuthority,
         stateDirs,
         listeners,
         adminBind,

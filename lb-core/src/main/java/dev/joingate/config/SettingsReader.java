@@ -92,6 +92,7 @@ final class SettingsReader {
         servers,
         external,
         credentials,
+        sidecar != null || (credentials != null && installation.owns(credentials)),
         stateDirs,
         listeners,
         admin,
