@@ -3,6 +3,7 @@ package dev.joingate.admission;
 import dev.joingate.config.Role;
 import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
+import dev.joingate.discovery.Surroundings;
 import dev.joingate.monitor.Observation;
 import dev.joingate.monitor.Observations;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import java.util.Set;
 public record Evidence(
     Settings settings,
     List<Server> servers,
+    Surroundings surroundings,
     Map<String, Observations> observations,
     Map<String, Long> drains,
     Set<String> authorities,

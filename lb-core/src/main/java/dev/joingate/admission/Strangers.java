@@ -15,51 +15,68 @@ import org.jspecify.annotations.Nullable;
  * rival group.
  */
 final class Strangers {
-  private Strangers() {}
+  private final Electorate electorate;
+  private final Evidence evidence;
 
-  /** Whether they are as many as the group, which then is not the largest. */
-  static boolean rival(Group group, Electorate electorate, Evidence evidence) {
-    return beside(group, electorate, evidence).size() >= group.ids().size();
+  Strangers(Electorate electorate, Evidence evidence) {
+    this.electorate = electorate;
+    this.evidence = evidence;
+  }
+
+  /** Whether they are at least as many as the group's voters, so that it is not the largest. */
+  boolean rival(Group group) {
+    return beside(group).size() >= group.voters().size();
+  }
+
+  /**
+   * Whether a provisional home must yield to them. For a sidecar a tie is enough: a balancer
+   * believes every sidecar, and two that say yes would split its clients between two clusters.
+   */
+  boolean unseat(Group home) {
+    return rival(home) && (isSidecar() || electorate.isMost(beside(home).size()));
   }
 
   /** What stands against a server whose group they keep from being home, if they do. */
   static @Nullable Outcome objection(Server server, Ruling ruling, Evidence evidence) {
-    Home known = ruling.lineage().history().home();
-    if (ruling.undecided() || (known != null && !known.provisional())) {
+    if (ruling.undecided() || ruling.lineage().history().home() != null) {
       return null;
     }
-    Group group =
-        ruling.groups().stream()
-            .filter(one -> one.at(server.id()).isPresent())
-            .findFirst()
-            .orElse(null);
-    if (group == null) {
-      return null;
-    }
-    Electorate electorate = new Electorate(ruling.lineage(), evidence);
-    List<String> strangers = beside(group, electorate, evidence);
-    int lead = strangers.size() - group.ids().size();
-    if (known == null ? lead < 0 : !electorate.isMost(strangers.size())) {
-      return null;
-    }
+    Strangers strangers = new Strangers(new Electorate(ruling.lineage(), evidence), evidence);
+    return ruling.groups().stream()
+        .filter(group -> group.at(server.id()).isPresent() && strangers.rival(group))
+        .findFirst()
+        .map(group -> strangers.against(server, group))
+        .orElse(null);
+  }
+
+  private Outcome against(Server server, Group group) {
+    List<String> ids = beside(group);
     return Outcome.no(
-        lead > 0 ? Reason.FOREIGN_CLUSTER : Reason.AMBIGUOUS_CLUSTER,
+        ids.size() > group.voters().size() ? Reason.FOREIGN_CLUSTER : Reason.AMBIGUOUS_CLUSTER,
         "its CA does not vouch for %s; if this is the cluster to serve, run: joingate adopt %s%s"
-            .formatted(
-                String.join(", ", strangers),
-                evidence.settings().mode() == Settings.Mode.SIDECAR ? "--sidecar " : "",
-                server.id()));
+            .formatted(String.join(", ", ids), isSidecar() ? "--sidecar " : "", server.id()));
   }
 
   /** One of the group's own members with a bad certificate is none. */
-  private static List<String> beside(Group group, Electorate electorate, Evidence evidence) {
-    if (!evidence.settings().ownAuthority()) {
+  private List<String> beside(Group group) {
+    if (!isSidecar() && !madeOurAuthority(group)) {
       return List.of();
     }
     return electorate.outside(group).stream()
         .filter(server -> isUntrusted(evidence.of(server)))
         .map(Server::id)
         .toList();
+  }
+
+  /** On any other machine, a CA at a server's path is a copy that an operator chose. */
+  private boolean madeOurAuthority(Group group) {
+    return evidence.settings().serversOwnCa()
+        && evidence.servers().stream()
+            .anyMatch(s -> group.at(s.id()).isPresent() && evidence.surroundings().hosts(s));
+  }
+
+  private boolean isSidecar() {
+    return evidence.settings().mode() == Settings.Mode.SIDECAR;
   }
 
   private static boolean isUntrusted(Observations seen) {

@@ -23,6 +23,7 @@ final class Succession {
   private final List<Group> groups;
   private final Strays strays;
   private final Electorate electorate;
+  private final Strangers strangers;
 
   private Succession(Lineage lineage, Evidence evidence) {
     this.lineage = lineage;
@@ -30,6 +31,7 @@ final class Succession {
     groups = Group.among(Witness.in(evidence, lineage));
     strays = new Strays(lineage.history().strays());
     electorate = new Electorate(lineage, evidence);
+    strangers = new Strangers(electorate, evidence);
   }
 
   static Ruling decide(Lineage lineage, Evidence evidence) {
@@ -68,9 +70,7 @@ final class Succession {
     if (largest.size() == 1 && electorate.holdsMost(largest.get(0))) {
       return crown(largest.get(0), false, "it holds most of the etcd servers");
     }
-    if (largest.size() == 1
-        && electorate.allProbed()
-        && !Strangers.rival(largest.get(0), electorate, evidence)) {
+    if (largest.size() == 1 && electorate.allProbed() && !strangers.rival(largest.get(0))) {
       return crown(largest.get(0), true, "it is the largest group with quorum");
     }
     return vacancy(
@@ -94,7 +94,7 @@ final class Succession {
       return crown(majority.get(), false, "it holds most of the etcd servers; home never did");
     }
     if (!heirs.witnesses().isEmpty()) {
-      return carryOn(home, heirs);
+      return home.provisional() && strangers.unseat(heirs) ? abdicate() : carryOn(home, heirs);
     }
     if (!lone.isEmpty()) {
       return vacancy(lone.size() > 1 ? lone : List.of(), lone.size() == 1, null);
@@ -117,6 +117,16 @@ final class Succession {
                             && votersKept(home, group) >= 2
                             && !group.witnesses().stream().allMatch(strays::has)))
             .toList());
+  }
+
+  /** Without a history, home is not served again just because one of its rivals restarts. */
+  private Ruling abdicate() {
+    History none = new History(null, strays.list(), lineage.history().authorities());
+    Ruling next = new Succession(Lineage.from(none, lineage.notBefore()), evidence).found();
+    String news = "servers under another CA rival the home cluster, so it is forgotten";
+    return next.news() != null
+        ? next
+        : new Ruling(next.lineage(), next.groups(), null, next.tied(), next.undecided(), news);
   }
 
   /** It lists a member of home, whose answer may just be older than the group's arrival. */

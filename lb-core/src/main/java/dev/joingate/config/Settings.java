@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A whole, valid configuration. {@code reference.conf} describes each key.
  *
  * @param credentials with sidecars, just their CA in the apiserver's place, or null for plain HTTP
- * @param ownAuthority the CAs follow this machine's server, whichever cluster that is in
+ * @param serversOwnCa etcd's CA is read from where a server keeps its own
  * @param stateDirs where state may live, best first: the configured folder alone, or the default
  *     and then the user's own
  * @param listeners {@code api} first, then {@code registration} if there is one, then the rest
@@ -24,7 +24,7 @@ public record Settings(
     List<ServerEntry> servers,
     boolean externalDatastore,
     @Nullable CredentialFiles credentials,
-    boolean ownAuthority,
+    boolean serversOwnCa,
     List<Path> stateDirs,
     List<Listener> listeners,
     InetSocketAddress adminBind,
@@ -67,7 +67,7 @@ public record Settings(
         servers,
         externalDatastore,
         credentials,
-        ownAuthority,
+        serversOwnCa,
         stateDirs,
         listeners,
         adminBind,

@@ -92,7 +92,7 @@ final class SettingsReader {
         servers,
         external,
         credentials,
-        sidecar != null || (credentials != null && installation.owns(credentials)),
+        credentials != null && installation.owns(credentials),
         stateDirs,
         listeners,
         admin,

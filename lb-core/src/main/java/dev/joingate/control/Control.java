@@ -84,7 +84,14 @@ public final class Control {
     startedAt = loop.now();
     drains = new Drains(saver.latest().drained(), startedAt);
     Evidence none =
-        new Evidence(sources.settings(), List.of(), Map.of(), Map.of(), Set.of(), startedAt);
+        new Evidence(
+            sources.settings(),
+            List.of(),
+            census.surroundings(),
+            Map.of(),
+            Map.of(),
+            Set.of(),
+            startedAt);
     Table waiting = Table.starting(sources.settings().listeners(), startedAt);
     snapshot = new Snapshot(none, admission, waiting, wall.instant(), Map.of(), List.of(), false);
   }
@@ -283,6 +290,7 @@ public final class Control {
     return new Evidence(
         sources.settings(),
         watched,
+        census.surroundings(),
         monitor.observations(),
         drains.ends(),
         sources.authorities().get(),

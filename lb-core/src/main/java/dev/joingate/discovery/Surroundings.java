@@ -25,6 +25,11 @@ public record Surroundings(
     return address.isLoopbackAddress() || localAddresses.contains(address);
   }
 
+  /** Whether the server is this machine. */
+  public boolean hosts(Server server) {
+    return server.sources().stream().anyMatch(this::isLocal);
+  }
+
   /** Whether a connection to {@code target} would arrive at a socket bound to {@code bind}. */
   public boolean reaches(InetSocketAddress target, InetSocketAddress bind) {
     InetAddress bound = bind.getAddress();

@@ -51,10 +51,12 @@ final class ClusterRules {
   private static void tie(Examination exam) {
     List<String> evidence = new ArrayList<>();
     List<Step> fix = new ArrayList<>();
+    List<String> tied = new ArrayList<>();
     for (Server server : exam.snapshot.servers()) {
       EtcdView view = exam.snapshot.observations(server).etcdView();
       if (view != null && exam.failing(server, Reason.AMBIGUOUS_CLUSTER).isPresent()) {
         exam.explains(server);
+        tied.add(server.label());
         evidence.add(
             "%s: cluster %s, %s, revision %d"
                 .formatted(
@@ -66,6 +68,18 @@ final class ClusterRules {
       }
     }
     if (!evidence.isEmpty()) {
+      List<String> unread =
+          exam.snapshot.servers().stream()
+              .filter(server -> exam.failing(server, Reason.UNTRUSTED_CERTIFICATE).isPresent())
+              .map(Server::label)
+              .toList();
+      unread.forEach(label -> evidence.add(label + ": not trusted, so its cluster is unknown"));
+      if (!unread.isEmpty()) {
+        String when = "If the real cluster is that of %s, give up this data and join it again";
+        fix.add(
+            0,
+            exam.fixes.rejoin(when.formatted(String.join(", ", unread)), String.join(", ", tied)));
+      }
       fix.add(
           exam.fixes.rejoin("Then have the other cluster's servers join again", "each of those"));
       exam.error(

@@ -30,7 +30,7 @@ public final class Owners {
           shared.add(source);
         }
       }
-      if (server.sources().stream().anyMatch(surroundings::isLocal)) {
+      if (surroundings.hosts(server)) {
         local.add(server.id());
       }
     }

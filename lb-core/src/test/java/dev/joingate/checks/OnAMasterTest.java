@@ -75,8 +75,23 @@ class OnAMasterTest extends Scenario {
     assertSoon(c, "ready");
 
     world.cluster(a, b);
-
     assertSoon(c, "foreign-cluster");
+    assertThat(sim.log.take()).anyMatch(line -> line.contains("under another CA rival the home"));
+
+    sim.loop.atRest(() -> assertThat(verdict(c).state().usable()).isFalse());
+    b.stop();
+
+    assertSoon(c, "ambiguous-cluster");
+  }
+
+  @Test
+  void votersThatAreNotConfiguredCountForTheirCluster() {
+    world.cluster(a, d, e);
+    foundWithOwnCas(b);
+    foundWithOwnCas(c);
+    startOn(a);
+
+    assertSoon(a, "ready");
   }
 
   @Test
@@ -90,10 +105,19 @@ class OnAMasterTest extends Scenario {
   }
 
   @Test
-  void casThatAnOperatorGaveAreNeverOutvoted() {
+  void casThatAnOperatorGaveToAMasterAreNeverOutvoted() {
     world.cluster(a, b);
     foundWithOwnCas(c);
-    balancer = machines.control(Simulation.settings(Simulation.config("rke2", a, b, c)), c);
+    start(c, threeOn(c) + "credentials.dir = given");
+
+    assertSoon(c, "ready");
+  }
+
+  @Test
+  void aCopyOfAServersFilesOnAnotherMachineIsNeverOutvoted() {
+    world.cluster(a, b);
+    foundWithOwnCas(c);
+    start(c, threeOn(f));
 
     assertSoon(c, "ready");
   }
@@ -104,12 +128,20 @@ class OnAMasterTest extends Scenario {
   }
 
   private void startOn(Host host) {
-    Settings settings =
-        SettingsLoader.parse(
-            Simulation.config("rke2", a, b, c),
-            disk.resolve("joingate.conf"),
-            new Machine(disk, Map.of(), host.name));
-    balancer = machines.control(settings, host);
+    start(host, threeOn(host));
+  }
+
+  /** Servers a, b and c. A loopback address makes one of them this machine. */
+  private String threeOn(Host host) {
+    String local = "{ address = \"%s\", other-addresses = [\"127.0.0.1\"] }";
+    return Simulation.config("rke2", a, b, c)
+        .replace('"' + host.address + '"', local.formatted(host.address));
+  }
+
+  private void start(Host trusted, String hocon) {
+    Machine machine = new Machine(disk, Map.of(), "here");
+    Settings settings = SettingsLoader.parse(hocon, disk.resolve("joingate.conf"), machine);
+    balancer = machines.control(settings, trusted);
   }
 
   private Verdict verdict(Host host) {

@@ -86,6 +86,21 @@ class OwnVerdictTest extends Scenario {
   }
 
   @Test
+  void aTieIsNotSettledByTheRivalsRestart() {
+    world.wipe(a);
+    world.wipe(c);
+    sidecars.authorities.put(c, "another-ca");
+    sidecars.start(c, a, b, c);
+    assertSoon(c, "503 ambiguous-cluster");
+
+    a.stop();
+    assertSoon(c, "200 ready");
+    a.start();
+
+    assertSoon(c, "503 ambiguous-cluster");
+  }
+
+  @Test
   void theFirstServerIsAdmittedBeforeItsPeersExist() {
     world.wipe(a);
     sidecars.start(a, a, b, c);

@@ -61,7 +61,7 @@ final class ManifestCommandTest {
                     .toList()))
         .isEqualTo(binds);
     assertThat(String.join(" ", hostPaths(pod, true))).isEqualTo(reads);
-    assertThat(settings.ownAuthority()).isEqualTo(!reads.isEmpty());
+    assertThat(settings.serversOwnCa()).isEqualTo(!reads.isEmpty());
     assertThat(hostPaths(pod, false)).containsExactly(settings.stateDirs().get(0).toString());
     assertThat(at(pod, "spec.hostNetwork")).isEqualTo("true");
     assertThat(at(container, "image")).isEqualTo("joingate:" + Version.NUMBER);
@@ -101,7 +101,7 @@ final class ManifestCommandTest {
     assertThat(hostPaths(pod, true)).containsExactlyInAnyOrder("/srv/keys", dir.toString());
     assertThat(hostPaths(pod, false)).containsExactly("/srv/joingate");
     assertThat(settingsOf(pod).mode()).isEqualTo(Settings.Mode.DIRECT);
-    assertThat(settingsOf(pod).ownAuthority()).isFalse();
+    assertThat(settingsOf(pod).serversOwnCa()).isFalse();
     assertThat(at(container(pod), "readinessProbe.httpGet.port")).isEqualTo("8081");
     assertThat(at(container(pod), "readinessProbe.httpGet.host")).isEqualTo("127.0.0.1");
     assertThat(at(container(pod), "imagePullPolicy")).isEqualTo("IfNotPresent");

@@ -302,6 +302,19 @@ final class RulesTest {
             "adopt 198.51.100.1",
             "adopt 198.51.100.2"),
         row(
+            "a tie with a server under another CA, seen from a master",
+            w -> {
+              w.beds.remove(w.c);
+              w.onMachine = w.a.address;
+              w.moreSettings = "credentials.etcd.ca = server/tls/etcd/server-ca.crt";
+              w.b.cluster = "c2";
+              w.b.failure = new Failure(Failure.Kind.UNTRUSTED_CERTIFICATE, "no");
+            },
+            "!two-clusters !no-server ?etcd ?nodes",
+            "m2 (198.51.100.2): not trusted",
+            "On m1 (198.51.100.1) AND NOWHERE ELSE",
+            "adopt 198.51.100.1"),
+        row(
             "no quorum",
             w -> {
               w.a.quorum = false;

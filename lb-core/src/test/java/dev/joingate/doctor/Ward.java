@@ -35,6 +35,7 @@ import dev.joingate.probes.SidecarReport;
 import dev.joingate.probes.SupervisorFact;
 import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.routing.Table;
+import dev.joingate.simulation.FakeDns;
 import dev.joingate.simulation.Simulation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,6 +65,7 @@ final class Ward {
   final List<PortFact> reached = new ArrayList<>();
   String distribution = "rke2";
   String moreSettings = "";
+  String onMachine = "198.51.100.100";
   boolean sidecars;
   Question.@Nullable Joiner joiner;
   @Nullable String endpoint = ENDPOINT;
@@ -227,15 +229,16 @@ final class Ward {
                 root.resolve("f"),
                 new Machine(root, Map.of(), "lb1"))
             : Simulation.settings(hocon);
-    List<Server> servers =
-        Roster.assemble(settings, new Surroundings(Map.of(), Set.of()), Membership.NONE).servers();
+    Surroundings around = new Surroundings(Map.of(), Set.of(FakeDns.address(onMachine)));
+    List<Server> servers = Roster.assemble(settings, around, Membership.NONE).servers();
     Admission admission = Admission.start(History.NONE);
     for (long now = SECOND; ; now += SECOND) {
       Map<String, Observations> seen = new HashMap<>();
       for (Bed bed : beds) {
         seen.put(bed.address, observe(bed, now));
       }
-      Evidence evidence = new Evidence(settings, servers, seen, Map.of(), Set.of("ca"), now);
+      Evidence evidence =
+          new Evidence(settings, servers, around, seen, Map.of(), Set.of("ca"), now);
       admission = admission.next(evidence);
       if (now == 3 * SECOND) {
         return new Snapshot(evidence, admission, Table.EMPTY, NOW, Map.of(), List.of(), true);
