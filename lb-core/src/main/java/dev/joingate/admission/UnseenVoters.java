@@ -33,8 +33,8 @@ final class UnseenVoters {
             .filter(
                 server ->
                     evidence.hasMember(server)
-                        && EtcdServers.isListed(server, voters)
-                        && !isSeen(server))
+                        && !isSeen(server)
+                        && EtcdServers.isListed(server, voters))
             .toList();
   }
 
