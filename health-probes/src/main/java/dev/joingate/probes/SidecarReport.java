@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param authorities fingerprints of the CAs that the sidecar verified its apiserver by
  * @param drain null unless the server has been drained on the server itself
  * @param adoption null unless an operator has lately adopted the server's cluster there
+ * @param inDoubt a probe has just lost its connection, and the next will tell whether that was a
+ *     crash
  */
 public record SidecarReport(
     int version,
@@ -24,7 +26,8 @@ public record SidecarReport(
     @Nullable Aged<EtcdFact> etcd,
     @Nullable Aged<SupervisorFact> supervisor,
     @Nullable Drain drain,
-    @Nullable Adoption adoption) {
+    @Nullable Adoption adoption,
+    boolean inDoubt) {
   public static final int VERSION = 1;
 
   public SidecarReport {
@@ -41,7 +44,18 @@ public record SidecarReport(
       @Nullable Aged<ApiserverFact> apiserver,
       @Nullable Aged<EtcdFact> etcd,
       @Nullable Aged<SupervisorFact> supervisor) {
-    this(version, time, distribution, roles, authorities, apiserver, etcd, supervisor, null, null);
+    this(
+        version,
+        time,
+        distribution,
+        roles,
+        authorities,
+        apiserver,
+        etcd,
+        supervisor,
+        null,
+        null,
+        false);
   }
 
   /**

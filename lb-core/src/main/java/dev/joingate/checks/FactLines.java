@@ -13,7 +13,7 @@ final class FactLines {
   enum News {
     /** Nothing that cannot wait for a reader's next heartbeat. */
     NONE,
-    /** A probe has become late or prompt, which a heartbeat shows. */
+    /** A probe has become late or prompt, or has lost its connection, which a heartbeat shows. */
     TIMING,
     FACTS
   }
@@ -27,7 +27,9 @@ final class FactLines {
     if (before == null || !Heartbeat.suffices(before, report)) {
       return News.FACTS;
     }
-    return lateness(before).equals(lateness(report)) ? News.NONE : News.TIMING;
+    boolean same =
+        before.inDoubt() == report.inDoubt() && lateness(before).equals(lateness(report));
+    return same ? News.NONE : News.TIMING;
   }
 
   static String line(News news, SidecarReport report, long uptimeMillis) {

@@ -42,7 +42,8 @@ final class Facts {
         aged(seen.etcd(), stalled, now),
         aged(seen.supervisor(), stalled, now),
         snapshot.serverDrain(server).filter(drain -> sidecar).map(ServerDrain::order).orElse(null),
-        snapshot.adoption());
+        snapshot.adoption(),
+        snapshot.inDoubt().contains(server.id()));
   }
 
   private static <F extends Fact> SidecarReport.@Nullable Aged<F> aged(

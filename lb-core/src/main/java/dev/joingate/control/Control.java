@@ -350,7 +350,9 @@ public final class Control {
     Instant time = wall.instant();
     journal.note(admission, next, evidence, time);
     admission = next;
-    Table table = snapshot.table().next(next, evidence, owners, monitor::isInDoubt, rebalancedAt);
+    Set<String> inDoubt =
+        watched.stream().map(Server::id).filter(monitor::isInDoubt).collect(Collectors.toSet());
+    Table table = snapshot.table().next(next, evidence, owners, inDoubt::contains, rebalancedAt);
     boolean settled =
         snapshot.settled()
             || evidence.now() - startedAt > Table.LONGEST_WAIT
@@ -364,7 +366,8 @@ public final class Control {
             journal.since(),
             journal.changes(),
             settled,
-            orders.adoption(evidence));
+            orders.adoption(evidence),
+            inDoubt);
     saver.offer(saved(), evidence.now());
     observer.accept(snapshot);
     onPublished.run();

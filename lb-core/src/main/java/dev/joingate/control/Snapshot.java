@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apiguardian.api.API;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settled the first probes are done, or have had their time
  * @param adoption what a sidecar tells its readers of an {@code adopt} that it was given
+ * @param inDoubt ids of the servers that may just have crashed
  */
 public record Snapshot(
     Evidence evidence,
@@ -41,7 +43,8 @@ public record Snapshot(
     Map<Place, Instant> since,
     List<Change> changes,
     boolean settled,
-    SidecarReport.@Nullable Adoption adoption) {
+    SidecarReport.@Nullable Adoption adoption,
+    Set<String> inDoubt) {
   public Snapshot(
       Evidence evidence,
       Admission admission,
@@ -50,7 +53,7 @@ public record Snapshot(
       Map<Place, Instant> since,
       List<Change> changes,
       boolean settled) {
-    this(evidence, admission, table, time, since, changes, settled, null);
+    this(evidence, admission, table, time, since, changes, settled, null, Set.of());
   }
 
   /** A server on a listener. */

@@ -21,7 +21,8 @@ final class FactSummary {
               .map(part -> part == null ? "none" : of(part.fact()))
               .toList(),
           report.drain(),
-          report.adoption());
+          report.adoption(),
+          report.inDoubt());
     }
     EtcdView view = fact instanceof EtcdFact etcd ? etcd.view() : null;
     return view == null

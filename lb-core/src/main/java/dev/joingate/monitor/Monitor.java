@@ -86,7 +86,7 @@ public final class Monitor {
     return all;
   }
 
-  /** Whether a probe connection to the server has just been lost, and is being reopened. */
+  /** Whether a probe's connection to the server, here or in its sidecar, has just been lost. */
   public boolean isInDoubt(String serverId) {
     ServerWatch watch = watches.get(serverId);
     return watch != null && watch.isInDoubt();

@@ -10,6 +10,7 @@ import dev.joingate.probes.Following;
 import dev.joingate.probes.Probe;
 import dev.joingate.probes.Probes;
 import dev.joingate.probes.SidecarFact;
+import dev.joingate.probes.SidecarReport;
 import dev.joingate.probes.Target;
 import java.net.InetSocketAddress;
 import java.util.Collections;
@@ -172,7 +173,14 @@ final class ServerWatch {
   }
 
   boolean isInDoubt() {
-    return pollers.values().stream().anyMatch(Poller::isInDoubt);
+    return pollers.values().stream().anyMatch(poller -> poller.isInDoubt() || reportsDoubt(poller));
+  }
+
+  private static boolean reportsDoubt(Poller<?> poller) {
+    Observation<?> seen = poller.latest();
+    SidecarReport report =
+        seen != null && seen.fact() instanceof SidecarFact fact ? fact.report() : null;
+    return report != null && report.inDoubt();
   }
 
   boolean isPending() {

@@ -105,6 +105,22 @@ final class StreamTest extends Scenario {
   }
 
   @Test
+  void aLostProbeConnectionIsNewsBeforeTheNextProbeHasAnswered() throws Exception {
+    open(false);
+    BufferedReader lines = read(send(WATCH.replace("balancer=true", "heartbeatMillis=4000")));
+    head(lines);
+    assertThat(lines.readLine()).contains("\"inDoubt\":false");
+    a.delayMillis = 40;
+
+    a.dropConnections();
+    sim.run(1);
+    ports.followers();
+    sim.run(200);
+
+    assertThat(lines.lines().limit(8)).anyMatch(line -> line.contains("\"inDoubt\":true"));
+  }
+
+  @Test
   void aStalledReaderIsDroppedAndTheOthersMissNothing() throws Exception {
     Probe<SidecarFact> probe = probe(open(false), Duration.ofSeconds(20));
     probe.ask().join();

@@ -26,7 +26,8 @@ public record Heartbeat(
     @Nullable List<Long> apiserver,
     @Nullable List<Long> etcd,
     @Nullable List<Long> supervisor,
-    @Nullable List<Long> counters) {
+    @Nullable List<Long> counters,
+    boolean inDoubt) {
 
   public static Heartbeat of(SidecarReport report) {
     EtcdView view = viewIn(report.etcd());
@@ -42,7 +43,8 @@ public record Heartbeat(
                 view.storage().raftIndex(),
                 view.storage().appliedIndex(),
                 view.storage().dbSize(),
-                view.storage().dbSizeInUse()));
+                view.storage().dbSizeInUse()),
+        report.inDoubt());
   }
 
   /** Whether the two differ in nothing but a heartbeat's numbers. */
@@ -66,7 +68,8 @@ public record Heartbeat(
         aged(counted(report.etcd()), etcd),
         aged(report.supervisor(), supervisor),
         report.drain(),
-        report.adoption());
+        report.adoption(),
+        inDoubt);
   }
 
   private boolean hasThePartsOf(SidecarReport report) {

@@ -124,7 +124,8 @@ final class Reports {
         adoption == null
             ? null
             : new SidecarReport.Adoption(
-                id(adoption.id()), id(adoption.clusterId()), id(adoption.memberId())));
+                id(adoption.id()), id(adoption.clusterId()), id(adoption.memberId())),
+        raw.inDoubt());
   }
 
   private static <F extends Fact> SidecarReport.@Nullable Aged<F> clean(

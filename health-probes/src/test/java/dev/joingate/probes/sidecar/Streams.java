@@ -42,7 +42,8 @@ final class Streams {
             ? aged(new SupervisorFact(null, SupervisorFact.Latch.PASSED, ""), random)
             : null,
         (kind & 8) == 0 ? null : new SidecarReport.Drain("d1", 60_000, false, true),
-        null);
+        null,
+        random.nextBoolean());
   }
 
   private static EtcdView view(Random random) {
