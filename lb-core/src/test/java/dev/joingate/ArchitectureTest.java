@@ -32,6 +32,7 @@ class ArchitectureTest {
           "admission",
           "routing",
           "control",
+          "handover",
           "proxy",
           "systemd",
           "http",
@@ -114,7 +115,8 @@ class ArchitectureTest {
   void internalPackagesOfferNoApi() {
     classes()
         .that()
-        .resideInAnyPackage(packages(List.of("daemon", "distribution", "inspect", "logging")))
+        .resideInAnyPackage(
+            packages(List.of("daemon", "distribution", "handover", "inspect", "logging")))
         .and()
         .arePublic()
         .and()

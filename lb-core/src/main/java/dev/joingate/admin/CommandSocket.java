@@ -1,11 +1,13 @@
 package dev.joingate.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static org.apiguardian.api.API.Status.INTERNAL;
 
 import com.google.gson.JsonParseException;
+import dev.joingate.handover.SocketPaths;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
@@ -14,14 +16,19 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.apiguardian.api.API;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,12 +39,15 @@ import org.slf4j.LoggerFactory;
 public final class CommandSocket implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CommandSocket.class);
   private static final String NAME = "joingate.sock";
-  private static final int LONGEST_PATH = 100;
+  private static final String DRAFT = "joingate.new";
   private static final int LONGEST_MESSAGE = 64 * 1024;
   private static final long PATIENCE_SECONDS = 30;
+  private static final long UPGRADE_SECONDS = 120;
 
   private final Path file;
   private final ServerSocketChannel server;
+  private final Object fileKey;
+  private final AtomicInteger unanswered = new AtomicInteger();
 
   private interface Use {
     void at(UnixDomainSocketAddress address) throws IOException;
@@ -47,12 +57,16 @@ public final class CommandSocket implements AutoCloseable {
   public CommandSocket(Path directory, Function<Order, Answer> orders, Executor threads)
       throws IOException {
     file = in(directory);
-    Files.deleteIfExists(file);
+    // Renamed into place, so that a command never finds none while one daemon replaces another.
+    Path draft = directory.resolve(DRAFT);
+    Files.deleteIfExists(draft);
     ServerSocketChannel channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     server = channel;
     try {
-      address(directory, channel::bind);
-      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+      SocketPaths.use(directory, DRAFT, at -> channel.bind(UnixDomainSocketAddress.of(at)));
+      Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rw-------"));
+      fileKey = keyOf(draft);
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       channel.close();
       throw e;
@@ -85,12 +99,13 @@ public final class CommandSocket implements AutoCloseable {
         // Java's type for EACCES on any socket call.
         throw new AccessDeniedException(in(directory).toString());
       }
-      CompletableFuture<Void> deadline = closeLater(channel);
+      long patience = order.verb() == Order.Verb.UPGRADE ? UPGRADE_SECONDS : PATIENCE_SECONDS;
+      CompletableFuture<Void> deadline = closeLater(channel, patience);
       try {
         write(channel, order);
         return read(channel, Answer.class);
       } catch (ClosedChannelException e) {
-        throw new NoAnswer("no answer within " + PATIENCE_SECONDS + " s", e);
+        throw new NoAnswer("no answer within " + patience + " s", e);
       } catch (IOException e) {
         throw new NoAnswer(String.valueOf(e.getMessage()), e);
       } finally {
@@ -99,11 +114,35 @@ public final class CommandSocket implements AutoCloseable {
     }
   }
 
+  /** Whether a daemon has the socket in this folder open, even one that does not answer. */
+  @API(status = INTERNAL)
+  public static boolean isListening(Path directory) {
+    try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+      channel.configureBlocking(false);
+      address(directory, channel::connect);
+      return true;
+    } catch (ConnectException refused) {
+      return false;
+    } catch (IOException e) {
+      return Files.exists(in(directory));
+    }
+  }
+
+  /** Whether an order has come and has not had its answer yet. */
+  @API(status = INTERNAL)
+  public boolean isAnswering() {
+    return unanswered.get() > 0;
+  }
+
   @Override
   public void close() {
     try {
-      server.close();
-      Files.deleteIfExists(file);
+      try (server) {
+        // Unless a successor has put its own there. While this one is open, none has its key.
+        if (server.isOpen() && keyOf(file).equals(fileKey)) {
+          Files.delete(file);
+        }
+      }
     } catch (IOException e) {
       LOG.debug("cannot remove {}", file, e);
     }
@@ -113,6 +152,7 @@ public final class CommandSocket implements AutoCloseable {
     while (server.isOpen()) {
       try {
         SocketChannel client = server.accept();
+        unanswered.incrementAndGet();
         threads.execute(() -> serve(client, orders));
       } catch (IOException e) {
         // Out of descriptors, the client stays queued; trying again at once would spin.
@@ -121,8 +161,8 @@ public final class CommandSocket implements AutoCloseable {
     }
   }
 
-  private static void serve(SocketChannel client, Function<Order, Answer> orders) {
-    CompletableFuture<Void> deadline = closeLater(client);
+  private void serve(SocketChannel client, Function<Order, Answer> orders) {
+    CompletableFuture<Void> deadline = closeLater(client, UPGRADE_SECONDS);
     try (client) {
       Order order = read(client, Order.class);
       String unknown = "the running daemon does not know this command; restart it after an upgrade";
@@ -130,8 +170,14 @@ public final class CommandSocket implements AutoCloseable {
     } catch (IOException e) {
       LOG.debug("a command was cut short", e);
     } finally {
+      unanswered.decrementAndGet();
       deadline.cancel(false);
     }
+  }
+
+  private static Object keyOf(Path file) throws IOException {
+    return Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+        .fileKey();
   }
 
   private static void write(SocketChannel channel, Object message) throws IOException {
@@ -154,10 +200,10 @@ public final class CommandSocket implements AutoCloseable {
 
   /** Blocking channels have no timeouts of their own. */
   @SuppressWarnings("FutureReturnValueIgnored") // The returned future controls the timer.
-  private static CompletableFuture<Void> closeLater(SocketChannel channel) {
+  private static CompletableFuture<Void> closeLater(SocketChannel channel, long seconds) {
     CompletableFuture<Void> deadline = new CompletableFuture<>();
     deadline
-        .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .orTimeout(seconds, TimeUnit.SECONDS)
         .whenComplete(
             (none, cause) -> {
               try {
@@ -169,19 +215,7 @@ public final class CommandSocket implements AutoCloseable {
     return deadline;
   }
 
-  /** A socket's path holds about 100 bytes, so a deeper folder is reached through a short link. */
   private static void address(Path directory, Use use) throws IOException {
-    if (in(directory).toString().getBytes(UTF_8).length <= LONGEST_PATH) {
-      use.at(UnixDomainSocketAddress.of(in(directory)));
-      return;
-    }
-    Path shortcut = Files.createTempDirectory("joingate").resolve("d");
-    try {
-      Files.createSymbolicLink(shortcut, directory.toAbsolutePath());
-      use.at(UnixDomainSocketAddress.of(in(shortcut)));
-    } finally {
-      Files.deleteIfExists(shortcut);
-      Files.delete(requireNonNull(shortcut.getParent()));
-    }
+    SocketPaths.use(directory, NAME, at -> use.at(UnixDomainSocketAddress.of(at)));
   }
 }

@@ -42,7 +42,10 @@ public record Order(
     RELOAD,
     REBALANCE,
     REBALANCE_PROGRESS,
-    UNDRAIN_PROGRESS
+    UNDRAIN_PROGRESS,
+    /** From a successor, which then connects to the hand-over's own socket. */
+    HAND_OVER,
+    UPGRADE
   }
 
   public static Order of(Verb verb, String server) {

@@ -88,6 +88,7 @@ public final class Orders implements Function<Order, Answer> {
       case RELOAD -> Answer.of(0, reload.get());
       case REBALANCE -> progress(control.rebalance(order.rate()).join());
       case REBALANCE_PROGRESS -> progress(control.rebalanceProgress().join());
+      case HAND_OVER, UPGRADE -> Answer.of(2, "this process cannot hand over");
     };
   }
 

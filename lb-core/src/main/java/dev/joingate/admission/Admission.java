@@ -8,6 +8,7 @@ import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
 import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.ServerPort;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -173,6 +174,24 @@ public final class Admission {
   @API(status = INTERNAL)
   public Set<ServerPort> portsOfUnseenHome(Evidence evidence) {
     return new UnseenVoters(memory, evidence).ports();
+  }
+
+  /** The servers that have fallen lately. */
+  @API(status = INTERNAL)
+  public List<Flapping> flapping(long now) {
+    List<Flapping> all = new ArrayList<>();
+    listeners.forEach((name, listener) -> all.addAll(listener.flapping(name, now)));
+    return all;
+  }
+
+  /** With the falls that another daemon saw, which count from the next step on. */
+  @API(status = INTERNAL)
+  public Admission inheriting(List<Flapping> seen, long now) {
+    Map<String, ListenerState> next = new HashMap<>(listeners);
+    for (Flapping one : seen) {
+      next.computeIfPresent(one.listener(), (name, listener) -> listener.inheriting(one, now));
+    }
+    return new Admission(memory, checks, next, onceAdmitted, null, homePorts);
   }
 
   public OnceAdmitted onceAdmitted() {

@@ -68,6 +68,13 @@ record FlapDamper(
         : this;
   }
 
+  /** With the falls that another daemon saw. A hold starts again from this one's first pass. */
+  FlapDamper inheriting(Flapping seen, long now) {
+    long changed = now - Duration.ofMillis(seen.changedAgoMillis()).toNanos();
+    return new FlapDamper(
+        passingSince, qualified && !seen.held(), changed, seen.falls(), false, unrefuted);
+  }
+
   private int remembered(long now) {
     return now - changedAt > MEMORY ? 0 : falls;
   }

@@ -6,6 +6,7 @@ import dev.joingate.probes.EtcdFact;
 import dev.joingate.probes.EtcdView;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A voter that has lately completed a linearizable read. Only these have a say in who home is.
@@ -29,7 +30,9 @@ record QuorumMember(
       EtcdView view = seen == null ? null : seen.fact().view();
       // A server that is no longer listed is watched for its connections, and founds no home.
       boolean leftOutside =
-          server.source() == Server.Source.LEAVING && !memory.includes(server.id());
+          server.source() == Server.Source.LEAVING
+              && !memory.includes(server.id())
+              && !isListed(view, home);
       if (seen == null || view == null || !evidence.hasMember(server) || leftOutside) {
         continue;
       }
@@ -49,6 +52,15 @@ record QuorumMember(
       }
     }
     return all;
+  }
+
+  /** All that speaks for one whose connections were handed over to this daemon. */
+  private static boolean isListed(@Nullable EtcdView view, @Nullable Home home) {
+    return view != null
+        && home != null
+        && home.clusterId().equals(view.clusterId())
+        && view.members().size() > 1
+        && home.members().stream().anyMatch(member -> member.id().equals(view.memberId()));
   }
 
   boolean isPeerOf(QuorumMember other) {

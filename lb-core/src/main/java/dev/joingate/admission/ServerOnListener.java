@@ -25,6 +25,10 @@ record ServerOnListener(
           PortNeed.NONE,
           false);
 
+  ServerOnListener with(FlapDamper next) {
+    return new ServerOnListener(verdict, next, timers, failing, portNeed, drainIgnored);
+  }
+
   /** What depends on a check of the clients' port. */
   enum PortNeed {
     NONE,

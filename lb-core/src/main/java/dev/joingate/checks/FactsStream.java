@@ -109,6 +109,15 @@ final class FactsStream {
     send(head + StreamFormat.facts(report.get(), millis(now)), List.of(reader));
   }
 
+  /** Those that serve many clients go first. False if there was none left. */
+  boolean closeOne() {
+    Optional<StreamReader> next =
+        readers.keySet().stream().min(Comparator.comparingInt(reader -> reader.place.ticks()));
+    next.ifPresent(readers::remove);
+    next.ifPresent(StreamReader::close);
+    return next.isPresent();
+  }
+
   List<Followers.Balancer> balancers() {
     return readers.keySet().stream()
         .filter(reader -> reader.isBalancer)

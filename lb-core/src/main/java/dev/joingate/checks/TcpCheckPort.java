@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A TCP port that is open only while the check passes. One thread at a time may call it. */
+/** A TCP port that is open only while the check passes. Safe for any thread. */
 final class TcpCheckPort {
   private static final Logger LOG = LoggerFactory.getLogger(TcpCheckPort.class);
   private static final String SETTING = "checks.tcp-bind";
@@ -19,11 +19,20 @@ final class TcpCheckPort {
   private final InetSocketAddress bind;
   private @Nullable Channel open;
   private boolean failing;
+  private boolean frozen;
 
-  /** Checks that the port is free without listening on it, which would pass the check. */
-  TcpCheckPort(Ports ports, InetSocketAddress bind) throws BindFailure {
+  /**
+   * Checks that the port is free without listening on it, which would pass the check.
+   *
+   * @param received the old daemon had it open, and its socket is here
+   */
+  TcpCheckPort(Ports ports, InetSocketAddress bind, boolean received) throws BindFailure {
     this.ports = ports;
     this.bind = bind;
+    if (received) {
+      open = ports.listen(SETTING, bind, pipeline -> {});
+      return;
+    }
     try (java.net.Socket trial = new java.net.Socket()) {
       trial.setReuseAddress(true);
       trial.bind(bind);
@@ -32,7 +41,15 @@ final class TcpCheckPort {
     }
   }
 
-  void setOpen(boolean wanted) {
+  /** From now on it stays as it is. */
+  synchronized void freeze() {
+    frozen = true;
+  }
+
+  synchronized void setOpen(boolean wanted) {
+    if (frozen) {
+      return;
+    }
     if (!wanted && open != null) {
       open.close().awaitUninterruptibly();
       open = null;

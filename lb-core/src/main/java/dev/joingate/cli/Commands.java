@@ -21,6 +21,7 @@ final class Commands {
     ALL.put("rebalance", RebalanceCommand::new);
     ALL.put("adopt", AdoptCommand::new);
     ALL.put("reload", ReloadCommand::new);
+    ALL.put("upgrade", UpgradeCommand::new);
     ALL.put("member", MemberCommand::new);
     ALL.put("manifest", ManifestCommand::new);
     ALL.put("credentials", CredentialsCommand::new);

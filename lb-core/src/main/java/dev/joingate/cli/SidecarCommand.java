@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -79,6 +80,8 @@ final class SidecarCommand implements Callable<Integer> {
       description = "(default: /var/lib/joingate-sidecar)")
   @Nullable String stateDir;
 
+  @Mixin LaunchOptions launch = new LaunchOptions();
+
   @Override
   public Integer call() throws InterruptedException {
     Map<String, SidecarOptions.Flag> flags = new HashMap<>();
@@ -86,7 +89,7 @@ final class SidecarCommand implements Callable<Integer> {
     add(flags, "checks.agent-bind", "--agent-bind", agentBind);
     add(flags, "checks.tcp-bind", "--tcp-bind", tcpBind);
     add(flags, "state-dir", "--state-dir", stateDir);
-    return RunCommand.serve(
+    return launch.serve(
         new ConfigSource(
             file, distribution, servers, credentials, new SidecarOptions(dataDir, flags)));
   }

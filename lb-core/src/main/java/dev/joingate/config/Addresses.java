@@ -1,10 +1,13 @@
 package dev.joingate.config;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apiguardian.api.API;
 
 /** The one spelling of each address and host. Nothing here asks DNS. */
 public final class Addresses {
@@ -39,6 +42,24 @@ public final class Addresses {
       return Optional.empty();
     }
     return Optional.ofNullable(NetUtil.createInetAddressFromIpAddressString(bare));
+  }
+
+  /** Whether two places to listen are one. Either wildcard takes both IPv4 and IPv6. */
+  @API(status = INTERNAL)
+  public static boolean isSameBind(InetSocketAddress one, InetSocketAddress other) {
+    return one.equals(other)
+        || (one.getPort() == other.getPort()
+            && one.getAddress().isAnyLocalAddress()
+            && other.getAddress().isAnyLocalAddress());
+  }
+
+  /** Whether only one of the two can be listened on at a time. */
+  @API(status = INTERNAL)
+  public static boolean overlap(InetSocketAddress one, InetSocketAddress other) {
+    return one.getPort() == other.getPort()
+        && (one.equals(other)
+            || one.getAddress().isAnyLocalAddress()
+            || other.getAddress().isAnyLocalAddress());
   }
 
   /** A canonical IP address without brackets, or a lower-case name without a final dot. */

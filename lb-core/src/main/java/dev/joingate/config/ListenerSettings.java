@@ -61,7 +61,7 @@ final class ListenerSettings {
     InetSocketAddress bind = Hosts.bind(node);
     taken.forEach(
         (other, theirs) -> {
-          if (overlap(bind, theirs)) {
+          if (Addresses.overlap(bind, theirs)) {
             Node blamed = node.isGiven() ? node : other;
             Node rival = node.isGiven() ? other : node;
             throw blamed.invalid(
@@ -145,12 +145,5 @@ final class ListenerSettings {
                 + " }.");
       }
     }
-  }
-
-  private static boolean overlap(InetSocketAddress one, InetSocketAddress other) {
-    return one.getPort() == other.getPort()
-        && (one.equals(other)
-            || one.getAddress().isAnyLocalAddress()
-            || other.getAddress().isAnyLocalAddress());
   }
 }

@@ -215,6 +215,41 @@ public final class Control {
         () -> rebalance == null ? new Rebalance.Progress(0, 0, true) : rebalance.progress());
   }
 
+  /** For a successor. */
+  @API(status = INTERNAL)
+  public CompletableFuture<LiveState> liveState() {
+    return command(
+        () ->
+            new LiveState(
+                StateFormat.write(saved()),
+                orders.live(evidence()),
+                admission.flapping(loop.now()),
+                watched.stream().filter(this::hasConnections).map(LiveState.Watched::of).toList()));
+  }
+
+  /** Takes over the drains and flap counts of the daemon whose connections are about to come. */
+  @API(status = INTERNAL)
+  public CompletableFuture<Snapshot> inherit(LiveState state) {
+    return command(
+        () -> {
+          orders.inherit(state.orders(), evidence());
+          admission = admission.inheriting(state.flapping(), loop.now());
+          decide();
+          return snapshot;
+        });
+  }
+
+  /** Once those connections are here: judges their servers too, listed or not. */
+  @API(status = INTERNAL)
+  public void watchServersOf(LiveState state) {
+    loop.soon(
+        () -> {
+          serverList.watchToo(
+              state.watched().stream().map(one -> one.leaving(sources.settings())).toList());
+          decide();
+        });
+  }
+
   /** Closes the probes and writes the state. */
   public CompletableFuture<Boolean> stop() {
     return commandThatSaves(

@@ -5,6 +5,7 @@ import dev.joingate.discovery.Server;
 import dev.joingate.routing.Pool;
 import dev.joingate.routing.Route;
 import dev.joingate.routing.Table;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +32,20 @@ final class Drains {
   /** By server id, when the remaining connections start to be closed. */
   Map<String, Long> ends() {
     return Map.copyOf(ends);
+  }
+
+  Map<String, Long> endsInMillis(long now) {
+    Map<String, Long> left = new HashMap<>();
+    ends.forEach((id, at) -> left.put(id, Duration.ofNanos(at - now).toMillis()));
+    return left;
+  }
+
+  /** Puts another daemon's drains in place of these. */
+  void inherit(Map<String, Long> endsInMillis, long now) {
+    ends.clear();
+    endsInMillis.forEach((id, left) -> ends.put(id, now + Duration.ofMillis(left).toNanos()));
+    unclaimed.clear();
+    unclaimed.addAll(ends.keySet());
   }
 
   void begin(Server server, long endsAt) {

@@ -26,6 +26,14 @@ final class HeardDrains {
     return Map.copyOf(byServer);
   }
 
+  /**
+   * Takes over another daemon's deadlines. A sidecar's next report corrects what is out of date.
+   */
+  void inherit(Map<String, LiveState.Drain> drains, long now) {
+    byServer.clear();
+    drains.forEach((server, drain) -> byServer.put(server, drain.from(now)));
+  }
+
   void update(List<Server> servers, Map<String, Observations> seen, Snapshot last, long now) {
     if (last.settings().mode() != Settings.Mode.VIA_SIDECARS) {
       byServer.clear();

@@ -58,6 +58,25 @@ final class OwnServerOrders {
     drain = null;
   }
 
+  LiveState.@Nullable Adopted liveAdoption(Server own, Evidence evidence) {
+    return adoption(own, evidence) == null || adopted == null
+        ? null
+        : new LiveState.Adopted(
+            adopted.order(), Duration.ofNanos(evidence.now() - adopted.at()).toMillis());
+  }
+
+  /** The other daemon vouches for an adoption now, so it holds for the etcd that answers now. */
+  void inherit(LiveState.Orders orders, @Nullable Server own, Evidence evidence) {
+    LiveState.Drain theirs = orders.ownDrain();
+    drain = theirs == null ? null : theirs.from(evidence.now());
+    LiveState.Adopted adoption = orders.adopted();
+    EtcdView view = own == null ? null : viewOf(own, evidence);
+    if (adoption != null && view != null) {
+      long at = evidence.now() - Duration.ofMillis(adoption.agoMillis()).toNanos();
+      adopted = new Adopted(adoption.order(), view.session(), at);
+    }
+  }
+
   /** A drain for a shutdown is not saved, so that nothing has to end it after the boot. */
   Map<String, SidecarReport.Drain> toSave() {
     return drain == null || drain.order().forShutdown() ? Map.of() : Map.of(KEY, drain.order());

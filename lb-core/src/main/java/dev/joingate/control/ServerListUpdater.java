@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Keeps the list of servers up to date. The loop's thread owns all of its state. */
 final class ServerListUpdater {
@@ -41,6 +42,13 @@ final class ServerListUpdater {
 
   List<Server> servers() {
     return servers;
+  }
+
+  /** Adds those that are not listed, for as long as they have connections. */
+  void watchToo(List<Server> others) {
+    Map<String, Server> all = new LinkedHashMap<>();
+    Stream.concat(servers.stream(), others.stream()).forEach(one -> all.putIfAbsent(one.id(), one));
+    servers = List.copyOf(all.values());
   }
 
   Surroundings surroundings() {

@@ -144,6 +144,24 @@ final class ServerOrders {
         heardAdoptions.toSave());
   }
 
+  LiveState.Orders live(Evidence evidence) {
+    long now = evidence.now();
+    Map<String, LiveState.Drain> heard = new HashMap<>();
+    heardDrains.all().forEach((server, drain) -> heard.put(server, LiveState.Drain.of(drain, now)));
+    ServerDrain drain = own.drain();
+    return new LiveState.Orders(
+        local.endsInMillis(now),
+        heard,
+        drain == null ? null : LiveState.Drain.of(drain, now),
+        ownServer == null ? null : own.liveAdoption(ownServer, evidence));
+  }
+
+  void inherit(LiveState.Orders orders, Evidence evidence) {
+    local.inherit(orders.drainsEndInMillis(), evidence.now());
+    heardDrains.inherit(orders.heardDrains(), evidence.now());
+    own.inherit(orders, ownServer, evidence);
+  }
+
   private boolean isOwn(Server server) {
     return ownServer != null && ownServer.id().equals(server.id());
   }

@@ -38,7 +38,7 @@ final class ClusterRuntime {
   private final ControlGate gate;
   private volatile @Nullable Running running;
 
-  private record Running(Path stateDir, StateFile stateFile, Control control, Reloader reloader) {}
+  private record Running(StateStore store, Control control, Reloader reloader) {}
 
   /**
    * Reads the credentials, so that bad ones are reported before any port is opened.
@@ -56,11 +56,10 @@ final class ClusterRuntime {
     gate = new ControlGate(loop, settings);
   }
 
-  /** Locks the state folder and starts probing. */
-  void start(Proxy proxy, Activation activation, ExecutorService background) {
-    StateDir stateDir = parts.add(StateDir.claim(initial));
-    StateFile stateFile = new StateFile(stateDir.path);
-    Saver saver = new Saver(stateFile.load(), stateFile::save, background);
+  /** Starts probing. */
+  void start(StateStore store, Proxy proxy, Activation activation, ExecutorService background) {
+    parts.add(store);
+    Saver saver = new Saver(store.initial, store::save, background);
     Resolver resolver = new Resolver(InetAddress::getAllByName, background);
     Control control =
         new Control(prober.sources(initial), loop, InstantSource.system(), resolver, proxy, saver);
@@ -71,7 +70,7 @@ final class ClusterRuntime {
     control.start();
     parts.onClose(() -> control.stop().get(2, TimeUnit.SECONDS));
     parts.onClose(reloader);
-    running = new Running(stateDir.path, stateFile, control, reloader);
+    running = new Running(store, control, reloader);
   }
 
   /** From now on, takes up changed credentials and configuration files. */
@@ -103,11 +102,15 @@ final class ClusterRuntime {
   }
 
   Path stateDir() {
-    return running().stateDir();
+    return store().path;
   }
 
   StateFile stateFile() {
-    return running().stateFile();
+    return store().file;
+  }
+
+  StateStore store() {
+    return running().store();
   }
 
   private Running running() {

@@ -37,6 +37,7 @@ final class Reloader implements AutoCloseable {
 
   private Settings settings;
   private volatile boolean closed;
+  private boolean held;
   private int polls;
   private @Nullable Settings lastFound;
   private volatile Prober prober;
@@ -71,9 +72,17 @@ final class Reloader implements AutoCloseable {
     return Optional.ofNullable(problem);
   }
 
+  /** While held it applies nothing, so that the listeners stay as a successor was told. */
+  synchronized void hold(boolean now) {
+    held = now;
+  }
+
   /** Takes up changed credentials and a changed configuration. */
   synchronized void poll() {
     prober.refresh();
+    if (held) {
+      return;
+    }
     if (watch.hasChanged()) {
       reloadUnattended("the file changed");
     } else if (source.sidecar() != null
@@ -110,6 +119,9 @@ final class Reloader implements AutoCloseable {
   /** Says what it did, or logs and throws why it did nothing. */
   synchronized String reload(String cause) {
     refuseIfClosed();
+    if (held) {
+      throw Declined.notNow("a hand-over is under way; reload when it has ended");
+    }
     try {
       apply(watch.load());
     } catch (BadConfiguration bad) {
@@ -183,7 +195,9 @@ final class Reloader implements AutoCloseable {
       throw new BadConfiguration(
           next.origin(key),
           key + " cannot change while joingate runs",
-          "Restart joingate, or undo that change.");
+          key.equals("state-dir")
+              ? "Restart joingate, or undo that change."
+              : "Run `joingate upgrade`, which keeps every connection, or undo that change.");
     }
   }
 

@@ -20,7 +20,8 @@ final class StateDir implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StateDir.class);
 
   final Path path;
-  private final @Nullable FileChannel lock;
+  private @Nullable FileChannel lock;
+  private boolean closed;
 
   private StateDir(Path path, @Nullable FileChannel lock) {
     this.path = path;
@@ -43,7 +44,7 @@ final class StateDir implements AutoCloseable {
         throw new BadConfiguration(
             settings.origin("state-dir"),
             "state-dir = \"" + path + "\": another joingate is using this folder",
-            "Stop that one, or give each its own state-dir.");
+            "Stop that one, add --take-over to replace it, or give each its own state-dir.");
       } catch (IOException e) {
         if (Files.exists(path)) {
           LOG.warn(
@@ -55,6 +56,33 @@ final class StateDir implements AutoCloseable {
       }
     }
     return new StateDir(settings.stateDirs().get(0), null);
+  }
+
+  /** A folder that another daemon still has. */
+  static StateDir unlocked(Path path) {
+    return new StateDir(path, null);
+  }
+
+  /** Returns with the lock once the old daemon has let go of it, or when this is closed. */
+  void lockWhenFree() {
+    try {
+      FileChannel channel = keep(open(lockIn(path)));
+      while (channel.isOpen() && !tryLock(channel)) {
+        Thread.sleep(100);
+      }
+    } catch (IOException e) {
+      LOG.warn("cannot lock {}: {}", path, FileErrors.plain(e));
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized FileChannel keep(FileChannel channel) throws IOException {
+    lock = channel;
+    if (closed) {
+      channel.close();
+    }
+    return channel;
   }
 
   /** The file that a daemon locks, and leaves behind. */
@@ -83,7 +111,8 @@ final class StateDir implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
+    closed = true;
     if (lock != null) {
       lock.close();
     }

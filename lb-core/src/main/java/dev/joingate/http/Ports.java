@@ -2,9 +2,11 @@ package dev.joingate.http;
 
 import static org.apiguardian.api.API.Status.INTERNAL;
 
+import dev.joingate.handover.ReceivedSockets;
 import dev.joingate.proxy.BindFailure;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
@@ -15,9 +17,13 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.unix.Socket;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -33,6 +39,8 @@ public final class Ports implements AutoCloseable {
   private static final int LONGEST_HEADERS = 16 * 1024;
 
   private final EventLoopGroup thread;
+  private final ReceivedSockets received;
+  private final Set<EpollServerSocketChannel> listening = ConcurrentHashMap.newKeySet();
 
   /**
    * How many connections a port holds.
@@ -46,6 +54,13 @@ public final class Ports implements AutoCloseable {
   }
 
   public Ports(String name) {
+    this(name, new ReceivedSockets());
+  }
+
+  /** It listens on a socket of those that are received by then, if one has the address. */
+  @API(status = INTERNAL)
+  public Ports(String name, ReceivedSockets received) {
+    this.received = received;
     thread =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory(name, true), EpollIoHandler.newFactory());
@@ -93,10 +108,16 @@ public final class Ports implements AutoCloseable {
       String setting, InetSocketAddress bind, Capacity capacity, Consumer<ChannelPipeline> protocol)
       throws BindFailure {
     OpenConnections open = new OpenConnections(capacity);
-    ChannelFuture bound =
+    Socket given = received.take(bind);
+    ChannelFactory<EpollServerSocketChannel> channels =
+        () ->
+            given == null
+                ? new EpollServerSocketChannel()
+                : new EpollServerSocketChannel(given.intValue());
+    ServerBootstrap server =
         new ServerBootstrap()
             .group(thread)
-            .channel(EpollServerSocketChannel.class)
+            .channelFactory(channels)
             .option(ChannelOption.SO_REUSEADDR, true)
             .childHandler(
                 new ChannelInitializer<Channel>() {
@@ -104,13 +125,33 @@ public final class Ports implements AutoCloseable {
                   protected void initChannel(Channel channel) {
                     protocol.accept(channel.pipeline().addLast(open.add(channel)));
                   }
-                })
-            .bind(bind)
-            .awaitUninterruptibly();
+                });
+    ChannelFuture bound =
+        (given == null ? server.bind(bind) : server.register()).awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new BindFailure(setting, bind, bound.cause());
     }
-    return bound.channel();
+    EpollServerSocketChannel channel = (EpollServerSocketChannel) bound.channel();
+    listening.add(channel);
+    channel.closeFuture().addListener(closed -> listening.remove(channel));
+    return channel;
+  }
+
+  /** The listening sockets, for a successor. They stay this object's to close. */
+  @API(status = INTERNAL)
+  public List<Socket> sockets() {
+    return listening.stream()
+        .filter(Channel::isOpen)
+        .map(one -> new Socket(one.fd().intValue()))
+        .toList();
+  }
+
+  /** Open connections are still served. */
+  @API(status = INTERNAL)
+  public void stopListening() {
+    for (Channel channel : List.copyOf(listening)) {
+      channel.close().awaitUninterruptibly();
+    }
   }
 
   @Override

@@ -21,11 +21,11 @@ final class Acceptor implements EpollIoHandle {
   private static final long PAUSE_MILLIS = 100;
 
   final InetSocketAddress bind;
-  private final Socket socket;
-  private final boolean inherited;
+  final Socket socket;
+  final boolean inherited;
+  final Worker home;
   private final Traffic traffic;
   private final List<Worker> workers;
-  private final Worker home;
 
   /** A length byte, then an IPv6 address, its scope and a port at most. */
   private final byte[] peer = new byte[26];

@@ -29,6 +29,23 @@ final class Attempt {
     tally.shortConnections.begun();
   }
 
+  static Attempt restore(ConnectionState.Server state, Connection owner, long now) {
+    Attempt attempt =
+        new Attempt(
+            state.id(),
+            End.received(state.socket(), owner),
+            owner.traffic.tally(state.id()),
+            ConnectionState.timeOf(state.age(), now));
+    attempt.sent = state.sent();
+    attempt.helloAt = ConnectionState.timeOf(state.helloAge(), now);
+    return attempt;
+  }
+
+  ConnectionState.Server state(long now) {
+    return new ConnectionState.Server(
+        serverId, end.socket, now - startedAt, sent, ConnectionState.ageOf(helloAt, now));
+  }
+
   boolean isConnected() {
     connected = connected || sent > 0 || end.isConnected();
     return connected;

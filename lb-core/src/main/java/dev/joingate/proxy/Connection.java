@@ -8,7 +8,9 @@ import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +41,8 @@ final class Connection {
   private @Nullable Relay relay;
   private boolean sourceCounted;
   private boolean closed;
+  private boolean released;
+  private boolean fellSilent;
 
   /** The caller has taken room for it from the limits. */
   Connection(Worker worker, Traffic traffic, Socket socket, InetSocketAddress peer) {
@@ -48,6 +52,66 @@ final class Connection {
     client = new End(socket, this);
     arrivedAt = worker.gate.now();
     turn = traffic.turn.getAndIncrement();
+  }
+
+  private Connection(Worker worker, Traffic traffic, ConnectionState state) {
+    this.worker = worker;
+    this.traffic = traffic;
+    peer = state.peer();
+    client = End.received(state.client(), this);
+    arrivedAt = worker.gate.now() - state.age();
+    turn = traffic.turn.getAndIncrement();
+  }
+
+  /** Carries on another process's connection. Registering a socket brings its pending events. */
+  static void restore(Worker worker, Traffic traffic, ConnectionState state) {
+    worker.limits.enterRegardless();
+    Connection connection = new Connection(worker, traffic, state);
+    try {
+      connection.restorePhase(state.phase(), worker.gate.now());
+      for (End end : connection.ends()) {
+        end.register(worker);
+      }
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      connection.abandon(e);
+    }
+  }
+
+  /** For any thread, while the worker's is blocked. */
+  ConnectionState state() {
+    long now = worker.gate.now();
+    ConnectionState.Phase phase =
+        relay != null
+            ? relay.state(now)
+            : dial != null ? dial.state(now) : requireNonNull(opening).state(List.of(), List.of());
+    return new ConnectionState(traffic.listener, client.socket, peer, now - arrivedAt, phase);
+  }
+
+  /** The client's socket, and then the servers'. */
+  List<End> ends() {
+    List<End> ends = new ArrayList<>(2);
+    ends.add(client);
+    if (relay != null) {
+      ends.add(relay.server.end);
+    } else if (dial != null) {
+      dial.attempts().forEach(attempt -> ends.add(attempt.end));
+    }
+    return ends;
+  }
+
+  /** Leaves the connection to the process that has taken it over. */
+  void release() {
+    released = true;
+    ends().forEach(End::release);
+    close("handed-over", false);
+  }
+
+  /** Whether a stop should wait for it. One that has been found silent once never is again. */
+  boolean isBusy(long silenceMillis) {
+    if (!fellSilent && (relay != null || !hasOpeningBytes())) {
+      fellSilent = ends().stream().allMatch(end -> end.info().isSilentFor(silenceMillis));
+    }
+    return !fellSilent;
   }
 
   void start() {
@@ -147,9 +211,29 @@ final class Connection {
       worker.limits.leaveSource(peer.getAddress());
     }
     worker.limits.leave();
-    if (worker.settings().connectionLog()) {
+    if (worker.settings().connectionLog() && !released) {
       log(cause);
     }
+  }
+
+  private void restorePhase(ConnectionState.Phase phase, long now) {
+    if (phase instanceof ConnectionState.Relaying relaying) {
+      relay = new Relay(this, relaying, now);
+      worker.relaying(this, relay.server.tally);
+    } else if (phase instanceof ConnectionState.Dialing dialing) {
+      opening = new Opening(dialing);
+      if (!dialing.headerDue()) {
+        dial = new Dial(this, opening, peer.getAddress());
+        dial.restore(dialing, now);
+      }
+    }
+    if (relay == null || relay.hasDeadline()) {
+      worker.watch(this);
+    }
+    sourceCounted =
+        (relay != null || dial != null)
+            && worker.settings().maxPerSource() > 0
+            && worker.limits.enterSource(peer.getAddress(), Integer.MAX_VALUE);
   }
 
   private void open(Opening early) throws IOException {

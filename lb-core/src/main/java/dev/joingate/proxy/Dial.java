@@ -46,6 +46,28 @@ final class Dial {
     traffic.hedgeBudget.connectionArrived();
   }
 
+  ConnectionState.Dialing state(long now) {
+    List<ConnectionState.Server> servers = new ArrayList<>();
+    for (Attempt attempt : attempts) {
+      servers.add(attempt.state(now));
+    }
+    return opening.state(tried, servers);
+  }
+
+  void restore(ConnectionState.Dialing state, long now) {
+    tried.addAll(state.tried());
+    for (ConnectionState.Server server : state.attempts()) {
+      if (!attempts.isEmpty()) {
+        worker.limits.borrowRegardless();
+      }
+      attempts.add(Attempt.restore(server, connection, now));
+    }
+  }
+
+  List<Attempt> attempts() {
+    return attempts;
+  }
+
   /** Acts on whatever the sockets have brought. */
   void advance() {
     // Newest first: if one must be chosen, an older attempt is the one that was slow.

@@ -27,19 +27,32 @@ final class End implements EpollIoHandle {
           .with(EpollIoOps.EPOLLET);
   private static final EpollIoOps ENDING = EpollIoOps.EPOLLRDHUP.with(EpollIoOps.EPOLLERR);
 
-  private final Socket socket;
+  final Socket socket;
   private final Connection owner;
   private @Nullable IoRegistration registration;
   private boolean readable;
   private boolean ending;
   private boolean troubled;
 
+  /** Another process may have this socket too, and the death of the last one resets it. */
+  private boolean shared;
+
   End(Socket socket, Connection owner) {
     this.socket = socket;
     this.owner = owner;
   }
 
+  /** A socket from the daemon that this one took over from. */
+  static End received(Socket socket, Connection owner) {
+    End end = new End(socket, owner);
+    end.shared = true;
+    return end;
+  }
+
   void register(Worker worker) throws IOException {
+    if (worker.isHandingOver()) {
+      share();
+    }
     // On the loop's own thread, this has completed when it returns.
     Future<IoRegistration> result = worker.loop.register(this);
     registration = result.getNow();
@@ -145,7 +158,28 @@ final class End implements EpollIoHandle {
     return TcpInfo.of(socket);
   }
 
+  void share() {
+    if (!shared) {
+      shared = true;
+      Sockets.resetOnExit(socket);
+    }
+  }
+
+  /** Closes this process's copy alone. */
+  void release() {
+    if (registration != null) {
+      registration.cancel();
+    }
+    shared = false;
+    Sockets.close(socket, false);
+  }
+
   void shut(boolean reset) {
+    if (shared) {
+      Sockets.endForAll(socket, reset);
+      release();
+      return;
+    }
     // Closing first takes the socket out of epoll without a further system call.
     Sockets.close(socket, reset);
     if (registration != null) {

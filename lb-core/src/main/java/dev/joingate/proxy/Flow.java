@@ -42,6 +42,18 @@ final class Flow {
     }
   }
 
+  ConnectionState.Direction state() {
+    return new ConnectionState.Direction(held, bytes, inputEnded, sourceFailed, sinkFailed);
+  }
+
+  void restore(ConnectionState.Direction state) {
+    held = state.unsent();
+    bytes = state.bytes();
+    inputEnded = state.inputEnded();
+    sourceFailed = state.sourceFailed();
+    sinkFailed = state.sinkFailed();
+  }
+
   /** Moves what can be moved. True if it stopped only because its turn was over. */
   boolean pump(Worker worker) {
     flush(worker);

@@ -69,6 +69,16 @@ final class Limits {
     return refusal;
   }
 
+  /** For a connection that is handed over: lower limits than before cut nobody off. */
+  void enterRegardless() {
+    connections.incrementAndGet();
+    descriptors.addAndGet(2);
+  }
+
+  void borrowRegardless() {
+    descriptors.incrementAndGet();
+  }
+
   void leave() {
     connections.decrementAndGet();
     descriptors.addAndGet(-2);

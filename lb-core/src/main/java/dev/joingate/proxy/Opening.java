@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes that a client sends before it has a server. */
@@ -15,6 +16,22 @@ final class Opening {
 
   Opening(boolean headerDue) {
     this.headerDue = headerDue;
+  }
+
+  Opening(ConnectionState.Dialing state) {
+    this(state.headerDue());
+    bytes = state.early();
+    ended = state.ended();
+    if (!state.replayable()) {
+      hello = Hello.OTHER;
+    } else if (bytes != null && !headerDue) {
+      hello = Hello.of(bytes);
+    }
+  }
+
+  ConnectionState.Dialing state(List<String> tried, List<ConnectionState.Server> attempts) {
+    return new ConnectionState.Dialing(
+        bytes, headerDue, hello != Hello.OTHER, ended, tried, attempts);
   }
 
   /** Reads on for as long as everything could still be replayed. */

@@ -1,10 +1,13 @@
 package dev.joingate.proxy;
 
 import static java.util.Objects.requireNonNull;
+import static org.apiguardian.api.API.Status.INTERNAL;
 
 import dev.joingate.config.Listener;
 import dev.joingate.config.Settings;
 import dev.joingate.control.Connections;
+import dev.joingate.handover.Messages;
+import dev.joingate.handover.ReceivedSockets;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
@@ -13,6 +16,7 @@ import io.netty.channel.unix.Socket;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,8 +30,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.apiguardian.api.API;
 
 /** The relay as a whole: its event loops and its listeners. Safe for any thread but those loops. */
 public final class Proxy implements Connections, AutoCloseable {
@@ -101,16 +107,36 @@ public final class Proxy implements Connections, AutoCloseable {
     Map<String, InetSocketAddress> before = new HashMap<>();
     acceptors.forEach((name, acceptor) -> before.put(name, acceptor.bind));
     try {
-      bindExactly(wanted);
+      bindExactly(wanted, new ReceivedSockets());
     } catch (BindFailure e) {
-      bindExactly(before);
+      bindExactly(before, new ReceivedSockets());
       accept();
       throw e;
     }
     relaying = next;
   }
 
-  private void bindExactly(Map<String, InetSocketAddress> wanted) throws BindFailure {
+  /** Accepts on those of the listeners that need no new socket. There must be no others yet. */
+  synchronized void listenOn(ReceivedSockets received, List<Listener> listeners)
+      throws BindFailure {
+    Map<String, InetSocketAddress> wanted = new LinkedHashMap<>();
+    for (Listener listener : listeners) {
+      if (inherited.containsKey(listener.name()) || received.has(listener.bind())) {
+        wanted.put(listener.name(), listener.bind());
+      }
+    }
+    bindExactly(wanted, received);
+    accept();
+  }
+
+  /** Fails as listening there would, but takes no client. */
+  @API(status = INTERNAL)
+  public static void tryBind(InetSocketAddress bind) throws IOException {
+    Sockets.close(Sockets.bind(bind), false);
+  }
+
+  private void bindExactly(Map<String, InetSocketAddress> wanted, ReceivedSockets received)
+      throws BindFailure {
     Map<String, InetSocketAddress> missing = new LinkedHashMap<>(wanted);
     List<String> obsolete = new ArrayList<>();
     acceptors.forEach(
@@ -130,7 +156,8 @@ public final class Proxy implements Connections, AutoCloseable {
         }
       }
       try {
-        Socket given = inherited.get(entry.getKey());
+        Socket held = inherited.get(entry.getKey());
+        Socket given = held == null ? received.take(entry.getValue()) : held;
         opened.put(
             entry.getKey(),
             given == null ? Sockets.listen(entry.getValue()) : Sockets.listen(given));
@@ -180,6 +207,44 @@ public final class Proxy implements Connections, AutoCloseable {
   /** Bytes waiting for a slow reader. */
   public long buffered() {
     return backlog.held();
+  }
+
+  /** Completes with whether any connection has not yet been silent for this long. */
+  @API(status = INTERNAL)
+  public CompletableFuture<Boolean> isBusy(Duration silence) {
+    AtomicBoolean busy = new AtomicBoolean();
+    return onEveryLoop(
+            worker -> {
+              if (worker.connections().stream().anyMatch(one -> one.isBusy(silence.toMillis()))) {
+                busy.set(true);
+              }
+            })
+        .thenApply(done -> busy.get());
+  }
+
+  /** By listener. */
+  @API(status = INTERNAL)
+  public Map<String, Messages.ListenerCounters> counters() {
+    Map<String, Messages.ListenerCounters> all = new HashMap<>();
+    traffic.forEach((listener, one) -> all.put(listener, one.counters()));
+    return all;
+  }
+
+  @API(status = INTERNAL)
+  public void addCounters(Map<String, Messages.ListenerCounters> earlier) {
+    earlier.forEach((listener, counters) -> traffic(listener).add(counters));
+  }
+
+  synchronized List<Acceptor> acceptors() {
+    return List.copyOf(acceptors.values());
+  }
+
+  List<Worker> workers() {
+    return workers;
+  }
+
+  Backlog backlog() {
+    return backlog;
   }
 
   /** Completes when every event loop has had a turn. */

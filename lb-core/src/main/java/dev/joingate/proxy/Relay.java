@@ -29,6 +29,26 @@ final class Relay {
     toClient = new Flow(server.end, connection.client, server.tally.toClient);
   }
 
+  Relay(Connection connection, ConnectionState.Relaying state, long now) {
+    this(connection, Attempt.restore(state.server(), connection, now));
+    toServer.restore(state.toServer());
+    toClient.restore(state.toClient());
+    halfClosed = state.halfClosed();
+    cause = state.cause();
+    brokenAt = ConnectionState.timeOf(state.brokenFor(), now);
+    noteWhoIsGone();
+  }
+
+  ConnectionState.Relaying state(long now) {
+    return new ConnectionState.Relaying(
+        server.state(now),
+        toServer.state(),
+        toClient.state(),
+        halfClosed,
+        cause,
+        ConnectionState.ageOf(brokenAt, now));
+  }
+
   void advance(Worker worker) {
     boolean more = toServer.pump(worker);
     more |= toClient.pump(worker);
@@ -40,8 +60,7 @@ final class Relay {
         ended.endOutput();
       }
     }
-    clientGone = toServer.sourceFailed() || toClient.sinkFailed();
-    serverGone = toClient.sourceFailed() || toServer.sinkFailed();
+    noteWhoIsGone();
     if (cause == null && (clientGone || serverGone)) {
       cause = clientGone ? "client-reset" : "server-reset";
     }
@@ -62,6 +81,10 @@ final class Relay {
     } else if (brokenAt != Loop.NEVER && now - brokenAt > LAST_WORDS) {
       connection.close(requireNonNull(cause), true);
     }
+    return hasDeadline();
+  }
+
+  boolean hasDeadline() {
     return brokenAt != Loop.NEVER || !hasSpoken();
   }
 
@@ -82,6 +105,11 @@ final class Relay {
     toServer.release(worker);
     toClient.release(worker);
     server.close(reset, worker.gate.now());
+  }
+
+  private void noteWhoIsGone() {
+    clientGone = toServer.sourceFailed() || toClient.sinkFailed();
+    serverGone = toClient.sourceFailed() || toServer.sinkFailed();
   }
 
   /** What a side sent before it went is still delivered; nothing more can be sent to it. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.NotYetConnectedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,17 @@ final class Sockets {
 
   /** A wildcard address takes both IPv4 and IPv6, where the machine has both. */
   static Socket listen(InetSocketAddress bind) throws IOException {
+    Socket socket = bind(bind);
+    try {
+      return listen(socket);
+    } catch (IOException e) {
+      close(socket, false);
+      throw e;
+    }
+  }
+
+  /** A socket that has the address, and does not listen yet. */
+  static Socket bind(InetSocketAddress bind) throws IOException {
     boolean wildcard = bind.getAddress().isAnyLocalAddress();
     boolean ipv6 = wildcard ? Socket.isIPv6Preferred() : bind.getAddress() instanceof Inet6Address;
     Socket socket = open(ipv6);
@@ -43,7 +55,7 @@ final class Sockets {
 
       InetAddress any = InetAddress.getByAddress(new byte[ipv6 ? 16 : 4]);
       socket.bind(wildcard ? new InetSocketAddress(any, bind.getPort()) : bind);
-      return listen(socket);
+      return socket;
     } catch (IOException e) {
       close(socket, false);
       throw e;
@@ -96,6 +108,29 @@ final class Sockets {
       }
     } catch (IOException e) {
       LOG.debug("closing a socket failed", e);
+    }
+  }
+
+  /** The kernel would end a dead process's connection as if all of it had been delivered. */
+  static void resetOnExit(Socket socket) {
+    try {
+      socket.setSoLinger(0);
+    } catch (IOException | ChannelException e) {
+      LOG.debug("a socket will not be reset", e);
+    }
+  }
+
+  /** Ends a connection that a close would leave open, since another process has its socket too. */
+  static void endForAll(Socket socket, boolean reset) {
+    try {
+      if (reset) {
+        socket.disconnect();
+      } else {
+        socket.setSoLinger(-1);
+        socket.shutdown();
+      }
+    } catch (IOException | ChannelException | NotYetConnectedException e) {
+      LOG.trace("the connection has ended already", e);
     }
   }
 

@@ -12,6 +12,7 @@ import java.nio.ByteOrder;
  * @param retransmits timeouts in a row that the peer has not answered
  * @param probes window probes in a row that it has not answered
  * @param unacknowledged segments on their way
+ * @param receivedAgoMillis since the peer last sent data
  * @param unsent bytes that were written and have not left yet
  */
 record TcpInfo(
@@ -20,6 +21,7 @@ record TcpInfo(
     int unacknowledged,
     long sentAgoMillis,
     long heardAgoMillis,
+    long receivedAgoMillis,
     int unsent) {
   // From <netinet/tcp.h>, the same on x86-64 and arm64.
   private static final int IPPROTO_TCP = 6;
@@ -28,6 +30,7 @@ record TcpInfo(
   private static final int PROBES = 3;
   private static final int UNACKED = 24;
   private static final int LAST_DATA_SENT = 44;
+  private static final int LAST_DATA_RECV = 52;
   private static final int LAST_ACK_RECV = 56;
   private static final int NOTSENT_BYTES = 144;
 
@@ -38,7 +41,7 @@ record TcpInfo(
     try {
       socket.getRawOpt(IPPROTO_TCP, TCP_INFO, info);
     } catch (IOException | ChannelException e) {
-      return new TcpInfo(0, 0, 0, 0, 0, 0);
+      return new TcpInfo(0, 0, 0, 0, 0, 0, 0);
     }
     return new TcpInfo(
         Byte.toUnsignedInt(info.get(RETRANSMITS)),
@@ -46,11 +49,17 @@ record TcpInfo(
         info.getInt(UNACKED),
         Integer.toUnsignedLong(info.getInt(LAST_DATA_SENT)),
         Integer.toUnsignedLong(info.getInt(LAST_ACK_RECV)),
+        Integer.toUnsignedLong(info.getInt(LAST_DATA_RECV)),
         info.getInt(NOTSENT_BYTES));
   }
 
   boolean isDelivered() {
     return unacknowledged == 0 && unsent == 0;
+  }
+
+  /** Whether no data has moved in either direction for this long, and none waits. */
+  boolean isSilentFor(long millis) {
+    return isDelivered() && Math.min(sentAgoMillis, receivedAgoMillis) >= millis;
   }
 
   /**

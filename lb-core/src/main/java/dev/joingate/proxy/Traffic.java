@@ -3,6 +3,7 @@ package dev.joingate.proxy;
 import static java.util.Objects.requireNonNull;
 
 import dev.joingate.config.Addresses;
+import dev.joingate.handover.Messages;
 import dev.joingate.routing.ClientTurns;
 import dev.joingate.routing.HedgeBudget;
 import dev.joingate.routing.Load;
@@ -10,6 +11,7 @@ import dev.joingate.routing.ShortConnections;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -104,6 +106,37 @@ public final class Traffic {
 
   public long selfRoutesAvoided() {
     return selfAvoided.sum();
+  }
+
+  Messages.ListenerCounters counters() {
+    Map<String, Long> refused = new HashMap<>();
+    refusals.forEach((cause, count) -> refused.put(cause.id(), count.get()));
+    Map<String, Messages.ServerCounters> servers = new HashMap<>();
+    tallies.forEach(
+        (id, tally) ->
+            servers.put(
+                id,
+                new Messages.ServerCounters(
+                    tally.served(), tally.bytesToServer(), tally.bytesToClient())));
+    return new Messages.ListenerCounters(
+        replays(), hedges(), selfRoutesAvoided(), refused, servers);
+  }
+
+  void add(Messages.ListenerCounters earlier) {
+    replays.add(earlier.replays());
+    hedges.add(earlier.hedges());
+    selfAvoided.add(earlier.selfRoutesAvoided());
+    refusals.forEach(
+        (cause, count) -> count.addAndGet(earlier.refusals().getOrDefault(cause.id(), 0L)));
+    earlier
+        .servers()
+        .forEach(
+            (id, counters) -> {
+              Tally tally = tally(id);
+              tally.served.add(counters.served());
+              tally.toServer.add(counters.bytesToServer());
+              tally.toClient.add(counters.bytesToClient());
+            });
   }
 
   void forgetAllBut(Set<String> serverIds) {

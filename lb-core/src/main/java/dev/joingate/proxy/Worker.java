@@ -38,6 +38,7 @@ final class Worker {
   private final Map<Traffic.Tally, Set<Connection>> byServer = new HashMap<>();
   private boolean ticking;
   private boolean sweeping;
+  private boolean handingOver;
 
   Worker(
       IoEventLoop loop,
@@ -79,6 +80,27 @@ final class Worker {
     if (relayed != null && relayed.remove(connection) && relayed.isEmpty()) {
       byServer.remove(server);
     }
+  }
+
+  /** All of them, each server's oldest first. One that has no server yet has a deadline. */
+  List<Connection> connections() {
+    Set<Connection> all = new LinkedHashSet<>();
+    for (Set<Connection> relayed : byServer.values()) {
+      all.addAll(relayed);
+    }
+    all.addAll(withDeadline);
+    return new ArrayList<>(all);
+  }
+
+  void setHandingOver(boolean now) {
+    handingOver = now;
+    if (now) {
+      connections().forEach(connection -> connection.ends().forEach(End::share));
+    }
+  }
+
+  boolean isHandingOver() {
+    return handingOver;
   }
 
   /** Up to {@code most} of a server's connections, oldest first. */

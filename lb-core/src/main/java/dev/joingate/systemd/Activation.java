@@ -1,5 +1,7 @@
 package dev.joingate.systemd;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
 import dev.joingate.config.Addresses;
 import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.Listener;
@@ -12,6 +14,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apiguardian.api.API;
 
 /** The listening sockets that systemd holds for joingate, by listener. */
 public final class Activation {
@@ -54,11 +57,18 @@ public final class Activation {
     return Map.copyOf(sockets);
   }
 
+  /** Whether one of the sockets listens there. */
+  @API(status = INTERNAL)
+  public boolean holds(InetSocketAddress bind) {
+    return sockets.values().stream()
+        .anyMatch(one -> Addresses.isSameBind(one.localAddress(), bind));
+  }
+
   /** Refuses a bind that is not the socket's: the status and the guard against loops rely on it. */
   public void check(Settings settings) {
     for (Listener listener : settings.bound()) {
       Socket socket = sockets.get(listener.name());
-      if (socket != null && !isSame(socket.localAddress(), listener.bind())) {
+      if (socket != null && !Addresses.isSameBind(socket.localAddress(), listener.bind())) {
         String key = "listeners." + listener.name() + ".bind";
         throw new BadConfiguration(
             settings.origin(key),
@@ -97,12 +107,5 @@ public final class Activation {
     } catch (IOException | io.netty.channel.ChannelException e) {
       return false;
     }
-  }
-
-  private static boolean isSame(InetSocketAddress one, InetSocketAddress other) {
-    return one.equals(other)
-        || (one.getPort() == other.getPort()
-            && one.getAddress().isAnyLocalAddress()
-            && other.getAddress().isAnyLocalAddress());
   }
 }

@@ -1,9 +1,15 @@
 package dev.joingate.systemd;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +34,13 @@ public record Manager(
 
   public static Manager ofThisProcess() {
     return of(System.getenv(), ProcessHandle.current().pid());
+  }
+
+  /** Differs between two processes unless they are in the same unit. */
+  @API(status = INTERNAL)
+  public static String controlGroup() throws IOException {
+    Path file = Path.of("/proc/self/cgroup");
+    return Files.exists(file) ? Files.readString(file) : "";
   }
 
   /** Variables that name another process were meant for an ancestor, and are ignored. */

@@ -1,11 +1,15 @@
 package dev.joingate.systemd;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
 import dev.joingate.monitor.Loop;
 import dev.joingate.probes.Text;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,6 +64,20 @@ public final class Reporter {
     stopping = true;
     if (!socket.test("STOPPING=1\nSTATUS=stopping\n")) {
       LOG.debug("systemd will learn of the stop from the exit");
+    }
+  }
+
+  /** The last message after a hand-over: the unit goes on, with that process as its main one. */
+  @API(status = INTERNAL)
+  public synchronized void mainProcessIs(long pid) {
+    stopping = true;
+    // No later message makes up for this one, and systemd's queue may be full for a moment.
+    for (int tries = 0; !socket.test("MAINPID=" + pid + "\n"); tries++) {
+      if (tries == 40) {
+        LOG.error("systemd has not heard of the successor, and will restart joingate");
+        return;
+      }
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
     }
   }
 

@@ -30,10 +30,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLSocket;
@@ -57,7 +57,7 @@ public final class Site implements AutoCloseable {
   public final InetSocketAddress admin;
 
   private final String network = "127.200." + ThreadLocalRandom.current().nextInt(1, 255) + ".";
-  private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+  private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
 
   /** What a command printed, and its exit status. */
   public record Ran(int exit, String out, String err) {
@@ -209,12 +209,32 @@ public final class Site implements AutoCloseable {
 
   /** The same, through a program that becomes the JVM. */
   public Process spawn(List<String> wrapper, Path output, String... jvmOptions) throws IOException {
+    return spawn(
+        wrapper,
+        List.of(jvmOptions),
+        Main.class,
+        List.of("run", "--config", config.toString()),
+        output);
+  }
+
+  /** Starts another program of these classes. */
+  public Process spawn(Class<?> main, List<String> arguments, Path output) throws IOException {
+    return spawn(List.of(), List.of(), main, arguments, output);
+  }
+
+  private Process spawn(
+      List<String> wrapper,
+      List<String> jvmOptions,
+      Class<?> main,
+      List<String> arguments,
+      Path output)
+      throws IOException {
     List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of(jvmOptions));
+    command.addAll(jvmOptions);
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-    command.addAll(List.of("run", "--config", config.toString()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(arguments);
     Process process =
         new ProcessBuilder(command)
             .redirectErrorStream(true)

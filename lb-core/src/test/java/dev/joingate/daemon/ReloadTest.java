@@ -99,8 +99,14 @@ final class ReloadTest extends OnSite {
     Site.eventually(
         () -> assertThat(output).content().contains("reloaded the configuration (SIGHUP)"));
 
+    // A stop does not wait for a connection that is silent.
+    assertThat(site.serverOf(open)).isOne();
     process.destroy();
-    Site.eventually(() -> assertThat(output).content().contains("stopping"));
+    Site.eventually(
+        () -> {
+          assertThat(site.serverOf(open)).isOne();
+          assertThat(output).content().contains("stopping");
+        });
     assertThat(site.get("/readyz").status()).isEqualTo(503);
     assertThatThrownBy(site::connect).isInstanceOf(IOException.class);
     assertThat(site.serverOf(open)).isOne();

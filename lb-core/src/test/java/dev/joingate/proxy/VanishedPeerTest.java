@@ -73,7 +73,7 @@ class VanishedPeerTest {
   })
   void silenceCountsOnlyBesideAnUnansweredQuestion(
       int retransmits, int probes, long sentAgo, long heardAgo, boolean vanished) {
-    assertThat(new TcpInfo(retransmits, probes, 1, sentAgo, heardAgo, 0).hasVanished(55_000))
+    assertThat(new TcpInfo(retransmits, probes, 1, sentAgo, heardAgo, 0, 0).hasVanished(55_000))
         .isEqualTo(vanished);
   }
 

@@ -10,8 +10,14 @@ import dev.joingate.fixture.JoingateConfig;
 import dev.joingate.fixture.Layout;
 import dev.joingate.fixture.Server;
 import dev.joingate.fixture.StatusReport;
+import dev.joingate.fixture.Wait;
+import dev.joingate.fixture.Watch;
 import dev.joingate.fixture.programs.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -62,6 +68,35 @@ class CommandsIT {
       healthy.startSupervisor();
     }
     assertOutcome(joingate.run("status"), 1, "no joingate answers");
+  }
+
+  @Test
+  void upgradeKeepsAWatchAndABadFileOnlyFailsIt() throws IOException {
+    Joingate joingate = plane.joingate().servers(List.of(healthy)).start();
+    joingate.awaitAdmitted(List.of(healthy));
+    String good = Files.readString(joingate.config());
+    List<ProcessHandle> successors = new ArrayList<>();
+    try (Watch watch = joingate.client().watchNamespaces()) {
+      Files.writeString(joingate.config(), good + "\ndrain-timeout = soon\n");
+      assertOutcome(joingate.run("upgrade"), 1, "drain-timeout", "goes on serving");
+      Files.writeString(joingate.config(), good);
+
+      Outcome upgraded = joingate.run("upgrade");
+      Pattern.compile("process (\\d+)")
+          .matcher(upgraded.out())
+          .results()
+          .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid.group(1))).stream())
+          .forEach(successors::add);
+
+      assertOutcome(upgraded, 0, "1 open connection moved");
+      assertThat(successors).hasSize(1);
+      assertThat(joingate.process().awaitExit()).isZero();
+      assertThat(joingate.client().createNamespace("upgraded").ok()).isTrue();
+      Wait.until("the watch delivers").until(() -> watch.saw("upgraded"));
+    } finally {
+      successors.forEach(ProcessHandle::destroyForcibly);
+      joingate.process().kill();
+    }
   }
 
   @Test

@@ -96,6 +96,19 @@ final class Haproxy {
                     .allMatch(shown -> shown.equals(status) || shown.equals(status + " (agent)")));
   }
 
+  /** How often the server has gone from UP to DOWN, on each port. */
+  List<String> falls(int server) {
+    List<String> counts =
+        command("show stat")
+            .lines()
+            .map(line -> line.split(",", -1))
+            .filter(row -> row.length > 22 && row[1].equals("m" + server))
+            .map(row -> row[22])
+            .toList();
+    assertThat(counts).hasSize(2);
+    return counts;
+  }
+
   /** What an operator does at HAProxy's own socket. */
   void setState(int server, String state) {
     for (String backend : List.of("api", "registration")) {

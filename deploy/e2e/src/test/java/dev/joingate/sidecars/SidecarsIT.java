@@ -138,7 +138,18 @@ class SidecarsIT {
 
   @Test
   @Order(5)
-  void aServerWhoseSidecarIsDeadGetsNothing() {
+  void aServerWhoseSidecarIsReplacedStaysInAndOneWhoseSidecarIsDeadGetsNothing() {
+    joingate.awaitAdmitted(all);
+    int before = joingate.process().log().size();
+    List<List<String>> falls = haproxies.stream().map(haproxy -> haproxy.falls(3)).toList();
+
+    assertThat(sidecar.takeOver()).isZero();
+
+    assertServedBy(client, everyPort(), all);
+    assertThat(joingate.process().log().stream().skip(before))
+        .noneMatch(line -> line.contains(third.address()) && line.contains("-> out"));
+    assertThat(haproxies).map(haproxy -> haproxy.falls(3)).isEqualTo(falls);
+
     sidecar.process().kill();
 
     joingate.awaitOut(third, "sidecar-unreachable");

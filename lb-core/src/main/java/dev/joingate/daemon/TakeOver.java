@@ -1,0 +1,206 @@
+package dev.joingate.daemon;
+
+import dev.joingate.config.Addresses;
+import dev.joingate.config.BadConfiguration;
+import dev.joingate.config.Settings;
+import dev.joingate.control.Declined;
+import dev.joingate.control.LiveState;
+import dev.joingate.control.Snapshot;
+import dev.joingate.handover.HandOverSocket;
+import dev.joingate.handover.Messages;
+import dev.joingate.handover.Serving;
+import dev.joingate.handover.Step;
+import dev.joingate.proxy.BindFailure;
+import dev.joingate.proxy.Proxy;
+import dev.joingate.proxy.RelayImport;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The successor's side of a hand-over, on the thread that starts the daemon. */
+final class TakeOver {
+  private static final Logger LOG = LoggerFactory.getLogger(TakeOver.class);
+
+  /** For every server that the old daemon uses. After that, one on each listener is enough. */
+  private static final long FOR_ALL_SERVERS = Duration.ofSeconds(8).toNanos();
+
+  private static final long FOR_ANY_SERVER = Duration.ofSeconds(15).toNanos();
+
+  /** How long a port may stay taken after its old owner has died. */
+  private static final long FOR_A_PORT = Duration.ofSeconds(1).toNanos();
+
+  private final Predecessor old;
+  private final HandOverSocket socket;
+  private final Services daemon;
+  private final BooleanSupplier cancelled;
+  private LiveState state;
+
+  /** Opens a port. */
+  private interface Opening {
+    void run() throws BindFailure;
+  }
+
+  TakeOver(Predecessor old, Services daemon, BooleanSupplier cancelled) {
+    this.old = old;
+    this.daemon = daemon;
+    this.cancelled = cancelled;
+    socket = old.socket();
+    state = old.offer().state();
+  }
+
+  /** Returns with this process as the daemon, or throws with the old one serving. */
+  void takeRelay() throws BindFailure {
+    tryNewPorts();
+    try (RelayImport relay = new RelayImport(daemon.proxy())) {
+      makeRoom(relay);
+      awaitDecision();
+      daemon.endpoints().prepare();
+      int count;
+      try {
+        inheritState();
+        socket.send(Step.PAUSE);
+        count = relay.receiveFrom(socket, Predecessor.PATIENCE);
+        socket.send(Step.CONFIRM);
+      } catch (IOException e) {
+        // It may have carried on before it died, so what it sent cannot be trusted.
+        relay.dropConnections();
+        requireDead(e);
+        LOG.warn("the old daemon died in the hand-over, and its connections were reset");
+        relay.start(daemon.cluster().settings().bound());
+        return;
+      }
+      relay.start(daemon.cluster().settings().bound());
+      daemon.proxy().ping().join();
+      try {
+        socket.send(Step.SERVING);
+      } catch (IOException e) {
+        requireDead(e);
+      }
+      LOG.info("took over from joingate {}; open connections: {}", old.offer().version(), count);
+    }
+  }
+
+  /** The rest, none of which can end the daemon. {@code openCommands} opens the command socket. */
+  void takePorts(Runnable openCommands) {
+    daemon.cluster().store().takeOver(daemon.background());
+    daemon.cluster().control().watchServersOf(state);
+    try {
+      HandOverSocket.Message ports = socket.expect(Predecessor.PATIENCE, Step.PORTS);
+      daemon.endpoints().receive(ports.sockets);
+      Messages.Counters counters = ports.as(Messages.Counters.class);
+      daemon.cluster().reloader().applied.add(counters.reloads());
+      daemon.cluster().reloader().refused.add(counters.refusedReloads());
+      daemon.proxy().addCounters(counters.listeners());
+      socket.expect(Predecessor.PATIENCE, Step.RELEASED);
+    } catch (IOException e) {
+      LOG.debug("the old daemon's ports are opened anew", e);
+    }
+    Settings settings = daemon.cluster().settings();
+    daemon.endpoints().awaitReaders(true);
+    open(daemon.endpoints()::openChecks);
+    open(() -> daemon.proxy().listen(settings.bound(), settings.relaying()));
+    open(daemon.endpoints()::openAdmin);
+    openCommands.run();
+    daemon.background().execute(this::seeOut);
+  }
+
+  private void seeOut() {
+    try (socket) {
+      socket.send(Step.FINISHED);
+      socket.awaitEnd();
+    } catch (IOException e) {
+      LOG.debug("the old daemon has ended already", e);
+    }
+    daemon.endpoints().awaitReaders(false);
+  }
+
+  /** New addresses are listened on only afterwards, since the old daemon may be in their way. */
+  private void tryNewPorts() throws BindFailure {
+    List<InetSocketAddress> held =
+        old.offer().listening().stream().map(Messages.Address::toSocketAddress).toList();
+    for (Map.Entry<String, InetSocketAddress> wanted : daemon.binds().entrySet()) {
+      InetSocketAddress bind = wanted.getValue();
+      if (held.stream().anyMatch(one -> Addresses.isSameBind(one, bind))
+          || daemon.activation().holds(bind)) {
+        continue;
+      }
+      boolean inTheWay = held.stream().anyMatch(one -> Addresses.overlap(one, bind));
+      try {
+        Proxy.tryBind(inTheWay ? new InetSocketAddress(bind.getAddress(), 0) : bind);
+      } catch (IOException e) {
+        throw new BindFailure(wanted.getKey(), bind, e);
+      }
+    }
+  }
+
+  private void makeRoom(RelayImport relay) {
+    try {
+      relay.makeRoom(old.offer().descriptors() + 64);
+    } catch (IOException e) {
+      throw Declined.notNow(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void awaitDecision() {
+    Serving before = old.offer().serving();
+    while (true) {
+      Snapshot snapshot = daemon.cluster().control().snapshot();
+      long waited = daemon.cluster().loop().now();
+      Optional<String> loss = before.lossWith(snapshot);
+      if (cancelled.getAsBoolean()) {
+        throw Declined.notNow("this process was told to stop");
+      }
+      if (snapshot.settled()
+          && loss.isEmpty()
+          && (before.isMatchedBy(snapshot) || waited > FOR_ALL_SERVERS)) {
+        return;
+      }
+      if (loss.isPresent() && waited > FOR_ANY_SERVER) {
+        throw Declined.notNow(
+            loss.get() + "\n  Fix: mend the configuration, or restart if that is what you want.");
+      }
+      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+    }
+  }
+
+  private void inheritState() throws IOException {
+    socket.send(Step.READY);
+    state = socket.expect(Predecessor.PATIENCE, Step.STATE).as(LiveState.class);
+    if (state.homeChangedSince(old.offer().state())) {
+      throw Declined.notNow("the home cluster changed meanwhile; run this again");
+    }
+    daemon.cluster().control().inherit(state).join();
+  }
+
+  private void requireDead(IOException cause) {
+    if (!Predecessor.hasDied(old.stateDir(), cause)) {
+      throw Declined.notNow(Predecessor.explain(cause));
+    }
+  }
+
+  private void open(Opening port) {
+    long end = System.nanoTime() + FOR_A_PORT;
+    while (true) {
+      try {
+        port.run();
+        return;
+      } catch (BindFailure e) {
+        if (System.nanoTime() > end) {
+          daemon.health().warn(String.valueOf(e.explain(daemon.cluster().settings()).getMessage()));
+          return;
+        }
+      } catch (BadConfiguration e) {
+        daemon.health().warn(String.valueOf(e.getMessage()));
+        return;
+      }
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+    }
+  }
+}
