@@ -2,7 +2,6 @@
 # The start of every maintainer script, of the deb and the rpm alike. The build fills in the units.
 set -e
 
-services='@SERVICES@'
 units='@UNITS@'
 
 # There is none in a container or a chroot. No failure of systemctl fails the package manager.
@@ -22,19 +21,38 @@ reread_units() {
   ! systemd_runs || systemctl daemon-reload || true
 }
 
-# Sockets stay open, so that they hold new clients meanwhile.
-restart_running() {
+upgrade_running() {
   systemd_runs || return 0
-  for service in $services; do
-    # A running daemon lives with a bad file on disk; a new one would not start.
-    if [ "$service" = joingate.service ] && [ -e /etc/joingate/joingate.conf ] &&
-      systemctl --quiet is-active "$service" && ! /usr/bin/joingate validate >/dev/null; then
-      echo "joingate: the old version keeps running. Mend the file, then: systemctl restart $service" >&2
-      continue
-    fi
-    systemctl try-restart "$service" ||
-      echo "joingate: $service did not restart. See journalctl -u $service." >&2
-  done
+  upgrade joingate-sidecar.service --sidecar
+  upgrade joingate.service
+}
+
+# A running daemon lives with a bad file on disk; a new one would not start.
+would_start() {
+  if [ "${1:-}" = --sidecar ]; then
+    /usr/bin/joingate reload --sidecar
+  elif [ $# -gt 0 ] || [ -e /etc/joingate/joingate.conf ]; then
+    /usr/bin/joingate validate "$@"
+  fi
+}
+
+# upgrade UNIT [OPTION...]
+upgrade() {
+  unit=$1 status=0
+  shift
+  systemctl --quiet is-active "$unit" || return 0
+  said=$(/usr/bin/joingate upgrade "$@" 2>&1) || status=$?
+  if [ "$status" -eq 0 ]; then
+    echo "$said"
+  elif [ "$status" -eq 2 ] && said=$(would_start "$@" 2>&1); then
+    # The daemon is too old to hand over. Socket units stay open, and hold new clients meanwhile.
+    systemctl try-restart "$unit" ||
+      echo "joingate: $unit did not restart. See journalctl -u $unit." >&2
+  else
+    echo "$said" >&2
+    echo "joingate: $unit keeps running the old version. Mend that, then: joingate upgrade $*" >&2
+    echo "  or, at the cost of its connections: systemctl restart $unit" >&2
+  fi
 }
 
 stop_and_disable() {

@@ -8,10 +8,6 @@ import java.util.List;
 
 /** Puts a maintainer script together from the shared functions and its own few lines. */
 final class Hooks {
-  /** The other services are no processes, and restarting the redirect would cut connections. */
-  private static final List<String> DAEMONS =
-      List.of("joingate-sidecar.service", "joingate.service");
-
   private Hooks() {}
 
   static String script(Build build, String name) throws IOException {
@@ -22,9 +18,7 @@ final class Hooks {
             .sorted(Comparator.comparing(unit -> unit.endsWith(".service")))
             .toList();
     Path sources = build.module().resolve("packaging/hooks");
-    return Files.readString(sources.resolve("hooks.sh"))
-            .replace("@UNITS@", String.join(" ", units))
-            .replace("@SERVICES@", String.join(" ", DAEMONS))
+    return Files.readString(sources.resolve("hooks.sh")).replace("@UNITS@", String.join(" ", units))
         + Files.readString(sources.resolve(name));
   }
 }

@@ -3,6 +3,7 @@ package dev.joingate.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joingate.fixture.programs.Outcome;
+import dev.joingate.probes.testing.TestPki;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,15 +14,11 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The maintainer scripts, on a PATH of stand-ins that only note how they were called. */
 class HooksTest {
-  private static final List<String> RESTART =
-      List.of(
-          "systemctl daemon-reload",
-          "systemctl try-restart joingate-sidecar.service",
-          "systemctl try-restart joingate.service");
-
   @TempDir Path dir;
 
   @BeforeEach
@@ -47,21 +44,51 @@ class HooksTest {
   }
 
   @Test
-  void anUpgradeRestartsOnlyWhatRunsAndStopsNothing() throws IOException {
+  void anUpgradeHandsOverAndStopsNothing() throws IOException {
+    joingate(0, 0);
+
     assertThat(run("deb/prerm", "upgrade", "2")).isEmpty();
     assertThat(run("deb/postrm", "upgrade", "2")).isEmpty();
-    assertThat(run("deb/postinst", "configure", "1")).isEqualTo(RESTART);
-
     assertThat(run("rpm/post", "2")).containsExactly("systemctl daemon-reload");
     assertThat(run("rpm/preun", "1")).isEmpty();
-    assertThat(run("rpm/postun", "1")).isEqualTo(RESTART);
+    for (List<String> calls : upgrades()) {
+      assertThat(calls)
+          .contains("joingate upgrade --sidecar", "joingate upgrade")
+          .noneMatch(call -> call.matches("systemctl .*(restart|stop) .*"));
+    }
   }
 
   @Test
-  void aFailedRestartDoesNotFailTheUpgrade() throws IOException {
-    standIn("systemctl", 1);
+  void aDaemonThatIsTooOldToHandOverIsRestarted() throws IOException {
+    joingate(2, 0);
 
-    assertThat(run("deb/postinst", "configure", "1")).isEqualTo(RESTART);
+    for (List<String> calls : upgrades()) {
+      assertThat(calls)
+          .contains(
+              "systemctl try-restart joingate-sidecar.service",
+              "systemctl try-restart joingate.service");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 0", "2, 2"})
+  void aFailedHandOverOrABadFileLeavesTheDaemonRunningAndDoesNotFailTheUpgrade(
+      int upgrade, int check) throws IOException {
+    joingate(upgrade, check);
+
+    for (List<String> calls : upgrades()) {
+      assertThat(calls).isNotEmpty().noneMatch(call -> call.contains("restart"));
+    }
+  }
+
+  @Test
+  void whatDoesNotRunIsNotStarted() throws IOException {
+    joingate(0, 0);
+    standIn("systemctl", 3);
+
+    for (List<String> calls : upgrades()) {
+      assertThat(calls).isNotEmpty().noneMatch(call -> call.matches("joingate .*|.*start.*"));
+    }
   }
 
   @Test
@@ -96,16 +123,32 @@ class HooksTest {
     assertThat(run("deb/prerm", "remove")).isEmpty();
   }
 
+  /** What the deb's and the rpm's upgrade call. */
+  private List<List<String>> upgrades() throws IOException {
+    return List.of(run("deb/postinst", "configure", "1"), run("rpm/postun", "1"));
+  }
+
+  /** With the exit status of its `upgrade`, and that of its other commands. */
+  private void joingate(int upgrade, int others) throws IOException {
+    TestPki.write(dir.resolve("etc/joingate/joingate.conf"), "");
+    script(
+        "usr/bin/joingate",
+        "echo joingate \"$@\"\n[ $1 != upgrade ] || exit %d\nexit %d".formatted(upgrade, others));
+  }
+
   private void standIn(String program, int exit) throws IOException {
-    Path file = dir.resolve(program);
-    Files.writeString(file, "#!/bin/sh\necho %s \"$@\"\nexit %d\n".formatted(program, exit));
+    script(program, "echo %s \"$@\"\nexit %d".formatted(program, exit));
+  }
+
+  private void script(String name, String lines) throws IOException {
+    Path file = TestPki.write(dir.resolve(name), "#!/bin/sh\n" + lines + "\n");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
   }
 
   private List<String> run(String hook, String... arguments) throws IOException {
     String script =
         Hooks.script(new Build(Path.of(""), "1"), hook)
-            .replaceAll(" /(run|var)/", " " + dir + "/$1/");
+            .replaceAll("([ (])/(run|var|usr|etc)/", "$1" + dir + "/$2/");
     List<String> command =
         new ArrayList<>(List.of("env", "PATH=" + dir, "/bin/sh", "-c", script, hook));
     command.addAll(List.of(arguments));
