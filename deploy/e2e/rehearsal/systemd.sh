@@ -6,6 +6,8 @@ source deploy/e2e/rehearsal/common.sh
 source deploy/e2e/rehearsal/container.sh
 # shellcheck source=deploy/e2e/rehearsal/redirect-unit.sh
 source deploy/e2e/rehearsal/redirect-unit.sh
+# shellcheck source=deploy/e2e/rehearsal/upgrade.sh
+source deploy/e2e/rehearsal/upgrade.sh
 
 config=$root/etc/joingate/joingate.conf
 
@@ -129,14 +131,12 @@ watchdog() {
 
 upgrades() {
   local pid
-  dpkg-deb --raw-extract "$root/root/joingate.deb" "$work/newer"
-  sed -i 's/^Version: .*/&+1/' "$work/newer/DEBIAN/control"
-  dpkg-deb -Znone --build "$work/newer" "$root/root/newer.deb"
   inside joingate drain absent
   cp "$config" "$work/config"
   pid=$(property joingate MainPID)
-  under_traffic inside dpkg --install /root/newer.deb
+  under_watch install_newer
   not is joingate MainPID "^$pid$"
+  within 5 not inside test -e "/proc/$pid"
   cmp "$config" "$work/config"
   not logged "$unit" Stopp
   is_redirected
@@ -157,6 +157,7 @@ sidecar_answers() {
 }
 
 stops_everything() {
+  inside joingate upgrade
   stops joingate-sidecar
   stops joingate joingate-api.socket joingate-registration.socket
   not api client "$host:6443"
@@ -175,13 +176,19 @@ check "it runs unprivileged" is_confined
 check "it takes a renewed certificate" takes_renewed_credentials
 check "a reload adds a listener" reloads
 check "a reload of a bad file fails, and it serves on" reports_a_bad_file
+check "an upgrade that cannot start fails, says why, and costs nothing" upgrade_fails
+check "an upgrade changes a setting that a reload cannot" upgrade_changes_checks
+check "a take-over from outside the unit, or by another user, is refused" strangers_are_refused
+check "a restart with 50 idle watches refuses clients for under 3 s" restart_is_brief
 check "a stop is a success" stops joingate
 check "a client starts it through the sockets, which outlast a reload" takes_sockets
 check "three restarts under traffic refuse nobody" under_traffic restarts
-check "the watchdog spares it while well, and restarts it when frozen" watchdog
 check "the redirect refuses a name, starts, and takes other ports" redirect_starts
-check "an upgrade under traffic keeps configuration, state and the redirect" upgrades
 check "the sidecar reads root's keys in place, and renewed ones" sidecar_answers
+check "kubectl's watch sees every event through an upgrade of the deb, which keeps state and the redirect" upgrades
+check "the successor is as confined, and has the unit's sockets" successor_is_in_the_unit
+check "the sidecar was upgraded too, and still reads root's keys" sidecar_was_upgraded
+check "the watchdog spares the successor while well, and restarts it when frozen" watchdog
 power_cycle
 check "the redirect is back after a reboot" redirect_is_back
 check "the redirect returns after the nftables service has deleted it" redirect_outlasts_the_firewall

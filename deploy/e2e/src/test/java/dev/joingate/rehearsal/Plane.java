@@ -16,14 +16,15 @@ public final class Plane {
   private Plane() {}
 
   /**
-   * With no argument, installs the programs and prints kube-apiserver's path. With a distribution,
-   * and perhaps 2, starts its servers and prints shell variables that describe them.
+   * With no argument, installs the programs and prints kube-apiserver's and kubectl's paths. With a
+   * distribution, and perhaps 2, starts its servers and prints shell variables that describe them.
    */
   public static void main(String[] arguments) {
     java.util.logging.LogManager.getLogManager().reset();
     if (arguments.length == 0) {
       System.err.println("Using " + Program.ETCD.path());
       System.out.println(Program.KUBE_APISERVER.path());
+      System.out.println(Program.KUBECTL.path());
       return;
     }
     ControlPlane plane =
