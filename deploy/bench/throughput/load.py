@@ -52,6 +52,12 @@ def hold(address, count):
     return held
 
 
+def ask(client):
+    """One more request on a connection that is held."""
+    client.sendall(REQUEST)
+    _expect_answer(client)
+
+
 def client_hello():
     sent = ssl.MemoryBIO()
     try:
