@@ -41,16 +41,19 @@ upgrade() {
   unit=$1 status=0
   shift
   systemctl --quiet is-active "$unit" || return 0
-  said=$(/usr/bin/joingate upgrade "$@" 2>&1) || status=$?
+  answer=$(/usr/bin/joingate upgrade --json "$@") || status=$?
+  # No daemon signed it: the unit's options give it a state folder that the command does not know.
+  case $answer in *'"daemon": null'*) status=2 ;; esac
   if [ "$status" -eq 0 ]; then
-    echo "$said"
-  elif [ "$status" -eq 2 ] && said=$(would_start "$@" 2>&1); then
-    # The daemon is too old to hand over. Socket units stay open, and hold new clients meanwhile.
+    answer=${answer#*'"message": "'}
+    echo "$unit: ${answer%%'",'*}"
+  elif [ "$status" -eq 2 ] && would_start "$@" >/dev/null; then
+    # Socket units stay open, and hold new clients meanwhile.
+    echo "joingate: $unit cannot hand over, and is restarted."
     systemctl try-restart "$unit" ||
       echo "joingate: $unit did not restart. See journalctl -u $unit." >&2
   else
-    echo "$said" >&2
-    echo "joingate: $unit keeps running the old version. Mend that, then: joingate upgrade $*" >&2
+    echo "joingate: $unit was not upgraded. Mend that, then: joingate upgrade $*" >&2
     echo "  or, at the cost of its connections: systemctl restart $unit" >&2
   fi
 }

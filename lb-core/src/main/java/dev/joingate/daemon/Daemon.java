@@ -115,7 +115,7 @@ public final class Daemon implements AutoCloseable {
                   "`run` needs Linux on x86-64 or arm64, and epoll is not available here: " + why);
             });
     Predecessor old = launch.takeOver() ? Predecessor.find(settings) : null;
-    Manager manager = old == null ? systemd : old.systemd();
+    Manager manager = old == null ? systemd : old.managerFor(systemd);
     Parts parts = new Parts();
     try {
       return new Daemon(new Start(source, watch, settings, launch, manager, old, cancelled), parts);

@@ -35,6 +35,7 @@ final class DaemonHealth implements AdminRoutes.View {
   private final Instant startedAt = Instant.now();
   private volatile long relayAnsweredAt;
   private volatile boolean stopping;
+  private volatile boolean lacksPort;
   private @Nullable Metrics metrics;
 
   DaemonHealth(ClusterRuntime cluster, Proxy proxy) {
@@ -51,6 +52,12 @@ final class DaemonHealth implements AdminRoutes.View {
   void warn(String warning) {
     LOG.warn("{}", warning);
     warnings.add(warning);
+  }
+
+  /** A hand-over has left a port closed, so a floating address should go to the other host. */
+  void lacksPort(String why) {
+    warn("after the hand-over " + why);
+    lacksPort = true;
   }
 
   void stopping() {
@@ -99,6 +106,9 @@ final class DaemonHealth implements AdminRoutes.View {
     CredentialState credentials = reloader.prober().credentials();
     if (stopping) {
       return Optional.of("shutting down");
+    }
+    if (lacksPort) {
+      return Optional.of("a port could not be opened after the hand-over");
     }
     if (!credentials.loaded()) {
       return Optional.of(

@@ -25,7 +25,7 @@ final class DaemonOrders implements Function<Order, Answer> {
                 () -> cluster.reloader().reload("by command"),
                 daemon.endpoints()::followers));
     handOver = new HandOver(daemon, others);
-    upgrade = new Upgrade(launch, handOver);
+    upgrade = new Upgrade(launch, handOver, cluster.stateDir());
   }
 
   @Override

@@ -56,6 +56,11 @@ record Predecessor(
     return null;
   }
 
+  /** A daemon that was started by hand has no unit to pass on, and its successor may have one. */
+  Manager managerFor(Manager own) {
+    return systemd.equals(Manager.NONE) ? own : systemd;
+  }
+
   static Declined refusal(String why) {
     return Declined.notNow("cannot take over: " + why + "\nThe running daemon goes on serving.");
   }

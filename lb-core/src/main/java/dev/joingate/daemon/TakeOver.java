@@ -15,12 +15,16 @@ import dev.joingate.proxy.Proxy;
 import dev.joingate.proxy.RelayImport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +45,7 @@ final class TakeOver {
   private final Services daemon;
   private final BooleanSupplier cancelled;
   private LiveState state;
+  private @Nullable String unopened;
 
   /** Opens a port. */
   private interface Opening {
@@ -112,6 +117,11 @@ final class TakeOver {
   }
 
   private void seeOut() {
+    if (unopened != null) {
+      socket.giveUp(unopened);
+      daemon.endpoints().awaitReaders(false);
+      return;
+    }
     try (socket) {
       socket.send(Step.FINISHED);
       socket.awaitEnd();
@@ -131,13 +141,34 @@ final class TakeOver {
           || daemon.activation().holds(bind)) {
         continue;
       }
-      boolean inTheWay = held.stream().anyMatch(one -> Addresses.overlap(one, bind));
+      long inTheWay = held.stream().filter(one -> Addresses.overlap(one, bind)).count();
       try {
-        Proxy.tryBind(inTheWay ? new InetSocketAddress(bind.getAddress(), 0) : bind);
+        boolean othersToo =
+            inTheWay > 0
+                && bind.getAddress().isAnyLocalAddress()
+                && listenersOn(bind.getPort()) > inTheWay;
+        Proxy.tryBind(
+            inTheWay > 0 && !othersToo ? new InetSocketAddress(bind.getAddress(), 0) : bind);
       } catch (IOException e) {
         throw new BindFailure(wanted.getKey(), bind, e);
       }
     }
+  }
+
+  /** At any address, and of any process. The kernel lists them before the connections. */
+  private static long listenersOn(int port) throws IOException {
+    long count = 0;
+    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
+      try (Stream<String> rows = Files.exists(table) ? Files.lines(table) : Stream.empty()) {
+        count +=
+            rows.skip(1)
+                .map(row -> row.strip().split(" +", 5))
+                .takeWhile(fields -> fields[3].equals("0A"))
+                .filter(fields -> fields[1].endsWith(":%04X".formatted(port)))
+                .count();
+      }
+    }
+    return count;
   }
 
   private void makeRoom(RelayImport relay) {
@@ -185,6 +216,11 @@ final class TakeOver {
     }
   }
 
+  private void unopened(BadConfiguration why) {
+    unopened = "it could not open a port: " + why.getMessage() + " Then run `joingate upgrade`.";
+    daemon.health().lacksPort(unopened);
+  }
+
   private void open(Opening port) {
     long end = System.nanoTime() + FOR_A_PORT;
     while (true) {
@@ -193,11 +229,11 @@ final class TakeOver {
         return;
       } catch (BindFailure e) {
         if (System.nanoTime() > end) {
-          daemon.health().warn(String.valueOf(e.explain(daemon.cluster().settings()).getMessage()));
+          unopened(e.explain(daemon.cluster().settings()));
           return;
         }
       } catch (BadConfiguration e) {
-        daemon.health().warn(String.valueOf(e.getMessage()));
+        unopened(e);
         return;
       }
       LockSupport.parkNanos(Duration.ofMillis(50).toNanos());

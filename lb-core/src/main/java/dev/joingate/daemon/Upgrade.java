@@ -7,17 +7,24 @@ import dev.joingate.admin.Answer;
 import dev.joingate.admin.Json;
 import dev.joingate.control.Declined;
 import dev.joingate.control.FileErrors;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the daemon's successor from the installed files. As its child it has the same user,
- * limits, sandbox and systemd unit.
+ * Starts the daemon's successor from the installed files. It inherits the user, the limits, sandbox
+ * and systemd unit.
  */
 final class Upgrade {
   /**
@@ -25,13 +32,16 @@ final class Upgrade {
    */
   static final String LAUNCHER = "joingate.launcher";
 
-  private static final long PATIENCE_SECONDS = 100;
+  private static final Duration PATIENCE = Duration.ofSeconds(100);
+  private static final Duration LAST_WORDS = Duration.ofSeconds(3);
 
   private final Launch launch;
   private final HandOver handOver;
+  private final Path output;
   private final AtomicBoolean running = new AtomicBoolean();
 
-  Upgrade(Launch launch, HandOver handOver) {
+  Upgrade(Launch launch, HandOver handOver, Path stateDir) {
+    output = stateDir.resolve("upgrade.out").toAbsolutePath();
     this.launch = launch;
     this.handOver = handOver;
   }
@@ -49,7 +59,13 @@ final class Upgrade {
     }
     try {
       CompletableFuture<HandOver.Result> result = handOver.nextResult();
-      return await(start(launcher), result);
+      Files.deleteIfExists(output);
+      Files.createFile(output);
+      try {
+        return await(start(launcher, output), result, output);
+      } finally {
+        Files.deleteIfExists(output);
+      }
     } catch (IOException e) {
       throw failed("cannot run " + launcher + ": " + FileErrors.plain(e));
     } finally {
@@ -57,50 +73,64 @@ final class Upgrade {
     }
   }
 
-  private Process start(String launcher) throws IOException {
-    List<String> command = new ArrayList<>(List.of(launcher));
+  /**
+   * Through a shell that ends at once, so that systemd becomes the successor's parent. It would not
+   * wait for another process's child to stop, but kill it.
+   */
+  private Optional<ProcessHandle> start(String launcher, Path output) throws IOException {
+    List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "\"$@\" >\"$0\" & echo $!"));
+    command.addAll(List.of(output.toString(), launcher));
     command.addAll(launch.arguments());
     // With --json it prints why it failed on standard output, which a daemon does not use.
     Stream.of("--take-over", "--json").filter(one -> !command.contains(one)).forEach(command::add);
-    return new ProcessBuilder(command)
-        .redirectInput(ProcessBuilder.Redirect.INHERIT)
-        .redirectError(ProcessBuilder.Redirect.INHERIT)
-        .start();
+    Process shell =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    shell.getOutputStream().close();
+    try (BufferedReader said = shell.inputReader(UTF_8)) {
+      return Optional.ofNullable(said.readLine()).map(Long::parseLong).flatMap(ProcessHandle::of);
+    }
   }
 
-  private static String await(Process successor, CompletableFuture<HandOver.Result> result)
-      throws IOException {
-    CompletableFuture.anyOf(result, successor.onExit())
-        .completeOnTimeout(result, PATIENCE_SECONDS, TimeUnit.SECONDS)
-        .join();
+  private static String await(
+      Optional<ProcessHandle> successor, CompletableFuture<HandOver.Result> result, Path output) {
+    // One that has ended looks alive for as long as nobody reaps it.
+    BooleanSupplier ended =
+        () -> successor.filter(ProcessHandle::isAlive).isEmpty() || failureIn(output) != null;
+    waitUntil(() -> result.isDone() || ended.getAsBoolean(), PATIENCE);
     HandOver.Result outcome = result.getNow(null);
     if (outcome != null && outcome.succeeded()) {
       return outcome.message();
     }
     if (outcome != null && outcome.tookOver()) {
-      throw Declined.notNow(outcome.message() + "; see its log, and `joingate status`");
+      throw Declined.notNow(outcome.message());
     }
-    successor.onExit().completeOnTimeout(successor, 3, TimeUnit.SECONDS).join();
-    if (successor.isAlive()) {
-      successor.destroyForcibly();
+    if (!waitUntil(ended, LAST_WORDS)) {
+      successor.ifPresent(ProcessHandle::destroyForcibly);
       throw failed(outcome == null ? "it did not start in time" : outcome.message());
     }
-    throw whyEnded(successor);
-  }
-
-  private static Declined whyEnded(Process ended) throws IOException {
-    String printed = new String(ended.getInputStream().readNBytes(64 * 1024), UTF_8);
-    Answer answer;
-    try {
-      answer = Json.LINE.fromJson(printed, Answer.class);
-    } catch (JsonParseException e) {
-      answer = null;
-    }
-    if (answer == null || answer.message() == null) {
-      return failed("it ended with status " + ended.exitValue() + "; see the daemon's log");
+    Answer failure = failureIn(output);
+    if (failure == null) {
+      throw failed("it ended; the daemon's log says why");
     }
     // With status 1 it had reached this daemon, and its message says who serves.
-    return answer.exit() == 1 ? Declined.notNow(answer.message()) : failed(answer.message());
+    throw failure.exit() == 1 ? Declined.notNow(failure.message()) : failed(failure.message());
+  }
+
+  private static boolean waitUntil(BooleanSupplier condition, Duration limit) {
+    long end = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean() && System.nanoTime() < end) {
+      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+    }
+    return condition.getAsBoolean();
+  }
+
+  private static @Nullable Answer failureIn(Path output) {
+    try {
+      Answer answer = Json.LINE.fromJson(Files.readString(output), Answer.class);
+      return answer == null || answer.message() == null ? null : answer;
+    } catch (IOException | JsonParseException notYet) {
+      return null;
+    }
   }
 
   private static Declined failed(String why) {

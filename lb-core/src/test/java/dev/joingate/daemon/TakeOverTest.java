@@ -22,7 +22,9 @@ import dev.joingate.systemd.Manager;
 import io.netty.channel.epoll.LinuxSocket;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,6 +112,38 @@ final class TakeOverTest extends WithEcho {
     assertServing();
     replace(old);
     assertThat(site.serverOf(watch)).isPositive();
+  }
+
+  @Test
+  void soIsOneThatIsInTheWayOfAWiderBindOnTheOldDaemonsOwnPort() throws IOException {
+    site.startAndAdmitAll();
+    site.own(new ServerSocket(site.api.getPort(), 1, InetAddress.getByName(site.host(104))));
+    Path wider = site.dir.resolve("wider.conf");
+    Files.writeString(
+        wider,
+        Files.readString(site.config)
+            .replace(Site.text(site.api), "0.0.0.0:" + site.api.getPort()));
+
+    assertThatThrownBy(() -> takeOver(ConfigSource.of(wider)))
+        .hasMessageContainingAll("listeners.api.bind", "already in use", "goes on serving");
+
+    assertServing();
+  }
+
+  @Test
+  void aSuccessorInAUnitReportsToItThoughTheOldDaemonWasStartedByHand() throws IOException {
+    site.startAndAdmitAll();
+    String name = site.dir.resolve("notify").toString();
+    Inbox inbox = site.own(new Inbox(name));
+
+    site.own(
+        Daemon.start(
+            ConfigSource.of(site.config),
+            new Launch(List.of(), true),
+            new Manager(name, null, List.of()),
+            () -> false));
+
+    assertThat(inbox.lines()).contains("READY=1");
   }
 
   @Test

@@ -53,14 +53,18 @@ class HooksTest {
     assertThat(run("rpm/preun", "1")).isEmpty();
     for (List<String> calls : upgrades()) {
       assertThat(calls)
-          .contains("joingate upgrade --sidecar", "joingate upgrade")
+          .contains(
+              "joingate-sidecar.service: upgrade --json --sidecar",
+              "joingate.service: upgrade --json")
           .noneMatch(call -> call.matches("systemctl .*(restart|stop) .*"));
     }
   }
 
-  @Test
-  void aDaemonThatIsTooOldToHandOverIsRestarted() throws IOException {
-    joingate(2, 0);
+  @ParameterizedTest
+  @CsvSource({"2, '\"balancer\"'", "1, null"})
+  void aDaemonThatIsTooOldToHandOverOrCannotBeFoundIsRestarted(int upgrade, String daemon)
+      throws IOException {
+    joingate(upgrade, daemon, 0);
 
     for (List<String> calls : upgrades()) {
       assertThat(calls)
@@ -87,7 +91,7 @@ class HooksTest {
     standIn("systemctl", 3);
 
     for (List<String> calls : upgrades()) {
-      assertThat(calls).isNotEmpty().noneMatch(call -> call.matches("joingate .*|.*start.*"));
+      assertThat(calls).isNotEmpty().noneMatch(call -> call.matches(".*(upgrade|start).*"));
     }
   }
 
@@ -128,12 +132,21 @@ class HooksTest {
     return List.of(run("deb/postinst", "configure", "1"), run("rpm/postun", "1"));
   }
 
-  /** With the exit status of its `upgrade`, and that of its other commands. */
   private void joingate(int upgrade, int others) throws IOException {
+    joingate(upgrade, "\"balancer\"", others);
+  }
+
+  /** With the exit status of its `upgrade`, who answers that, and its other commands' status. */
+  private void joingate(int upgrade, String daemon, int others) throws IOException {
     TestPki.write(dir.resolve("etc/joingate/joingate.conf"), "");
     script(
         "usr/bin/joingate",
-        "echo joingate \"$@\"\n[ $1 != upgrade ] || exit %d\nexit %d".formatted(upgrade, others));
+        """
+        [ $1 = upgrade ] || exit %d
+        echo '{"message": "'"$*"'", "daemon": %s}'
+        exit %d
+        """
+            .formatted(others, daemon, upgrade));
   }
 
   private void standIn(String program, int exit) throws IOException {
