@@ -9,15 +9,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file {@code --config}; without it the default file is read, unless a distribution or
  *     servers stand in for it
+ * @param cluster {@code --cluster}, which names the file and the default state folder
  */
 public record ConfigSource(
     @Nullable Path file,
     @Nullable String distribution,
     List<String> servers,
     @Nullable Path credentialsDir,
-    @Nullable SidecarOptions sidecar) {
+    @Nullable SidecarOptions sidecar,
+    @Nullable String cluster) {
   public ConfigSource {
     servers = List.copyOf(servers);
+  }
+
+  public ConfigSource(
+      @Nullable Path file,
+      @Nullable String distribution,
+      List<String> servers,
+      @Nullable Path credentialsDir,
+      @Nullable SidecarOptions sidecar) {
+    this(file, distribution, servers, credentialsDir, sidecar, null);
   }
 
   /** A balancer's. */

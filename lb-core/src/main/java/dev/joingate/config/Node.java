@@ -96,6 +96,11 @@ final class Node {
     return child(name, member(given, key), member(written, key), member(fallback, name));
   }
 
+  /** A block that the user names, with the defaults that all of its kind have. */
+  Node withDefaults(ConfigObject defaults) {
+    return new Node(document, path, given, written, defaults, place);
+  }
+
   /** A block whose keys the user names, by lower-case name. */
   Map<String, Node> named() {
     Map<String, Node> named = new TreeMap<>();

@@ -43,7 +43,8 @@ public record Settings(
     boolean jsonLogs,
     List<Path> files,
     Map<String, Origin> origins,
-    @Nullable OwnServer ownServer) {
+    @Nullable OwnServer ownServer,
+    Host host) {
   public Settings {
     servers = List.copyOf(servers);
     stateDirs = List.copyOf(stateDirs);
@@ -86,7 +87,8 @@ public record Settings(
         jsonLogs,
         files,
         origins,
-        null);
+        null,
+        Host.PLAIN);
   }
 
   public Origin origin(String path) {
@@ -124,7 +126,8 @@ public record Settings(
         jsonLogs,
         files,
         origins,
-        ownServer);
+        ownServer,
+        host);
   }
 
   /** The same cluster, as the sidecars on these servers report it over plain HTTP. */
@@ -146,7 +149,9 @@ public record Settings(
         checks,
         jsonLogs,
         mode == Mode.SIDECAR ? List.of() : files,
-        origins);
+        origins,
+        null,
+        host);
   }
 
   /** The listeners that this process serves. A sidecar only judges servers for them. */
@@ -169,6 +174,26 @@ public record Settings(
     return mode == Mode.VIA_SIDECARS && credentials.apiserver() instanceof CredentialFiles.Pem pem
         ? Map.of("credentials.sidecar-ca", pem.ca())
         : CredentialSettings.byKey(credentials);
+  }
+
+  /**
+   * What a balancer shares its host with.
+   *
+   * @param cluster the name that it has among the host's balancers; null for the one with none
+   * @param freeBind a bind may name an address that the host does not hold
+   */
+  @API(status = INTERNAL)
+  public record Host(@Nullable String cluster, List<TcpPool> pools, boolean freeBind) {
+    static final Host PLAIN = new Host(null, List.of(), false);
+
+    public Host {
+      pools = List.copyOf(pools);
+    }
+
+    /** What a command needs in order to reach this balancer, with a space before it. */
+    public String option() {
+      return cluster == null ? "" : " --cluster " + cluster;
+    }
   }
 
   /** What this process is. */

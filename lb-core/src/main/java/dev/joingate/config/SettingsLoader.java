@@ -53,7 +53,9 @@ public final class SettingsLoader {
   public static Settings load(ConfigSource source, Machine machine, Consumer<Path> consulted) {
     Document document = new Document(machine.environment(), UnaryOperator.identity(), consulted);
     boolean sidecar = source.sidecar() != null;
-    Path file = source.file() == null && sidecar ? sidecarFile(machine) : source.file();
+    String cluster = source.cluster();
+    Path given = cluster == null ? source.file() : ClusterNames.fileOf(cluster, machine);
+    Path file = given == null && sidecar ? sidecarFile(machine) : given;
     if (file == null && (sidecar || source.distribution() != null || !source.servers().isEmpty())) {
       return SettingsReader.read(Node.empty(), document, source, machine);
     }
@@ -102,6 +104,15 @@ public final class SettingsLoader {
             ? Node.empty()
             : salvage(file, machine);
     return SettingsReader.locate(root, ConfigSource.of(file), machine);
+  }
+
+  /** As {@link #locate}, for the balancer of the cluster with this name. */
+  @API(status = INTERNAL)
+  public static DaemonAddress locateCluster(String name, Machine machine) {
+    return SettingsReader.locate(
+        salvage(ClusterNames.fileOf(name, machine), machine),
+        new ConfigSource(null, null, List.of(), null, null, name),
+        machine);
   }
 
   /** As {@link #locate}, for this machine's sidecar. */

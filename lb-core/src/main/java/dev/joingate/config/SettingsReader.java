@@ -107,7 +107,18 @@ final class SettingsReader {
         Values.choice(root.get("log").get("format"), "text", "json").equals("json"),
         files,
         origins,
-        own == null ? null : own.describe(credentials));
+        own == null ? null : own.describe(credentials),
+        host(new PoolSettings(sockets, listeners, servers)));
+  }
+
+  private Settings.Host host(PoolSettings reader) {
+    Node pools = root.get("pools");
+    if (sidecar != null && !pools.named().isEmpty()) {
+      throw pools.problem(
+          "is for a balancer; a sidecar relays nothing", "Remove it from the sidecar's file.");
+    }
+    return new Settings.Host(
+        options.cluster(), reader.read(pools), Values.flag(root.get("free-bind")));
   }
 
   /** An option's value, else the file's, else the default for this kind of process. */
@@ -132,8 +143,9 @@ final class SettingsReader {
     if (node.isGiven()) {
       return List.of(dir);
     }
+    String suffix = sidecar != null ? "sidecar" : options.cluster();
     return Stream.concat(Stream.of(dir), machine.userStateDir().stream())
-        .map(usual -> sidecar == null ? usual : usual.resolveSibling("joingate-sidecar"))
+        .map(usual -> suffix == null ? usual : usual.resolveSibling("joingate-" + suffix))
         .distinct()
         .toList();
   }

@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -19,12 +20,16 @@ class ReferenceTest {
   void everyKeyIsDocumentedWithItsDefault() throws IOException {
     Map<String, Object> keys = new TreeMap<>();
     collect("", Defaults.ROOT, keys);
+    Map<String, Object> ofPools = new TreeMap<>();
+    collect("", PoolSettings.defaults(), ofPools);
     assertThat(keys).containsKeys("distribution", "credentials.etcd.key", "probes.interval");
     String page = Files.readString(PAGE).replace("\"", "");
-    keys.forEach(
-        (key, value) ->
-            assertThat(page)
-                .contains("`" + key + "`" + (value == null ? "" : " | `" + value + "`")));
+    for (Map<String, Object> block : List.of(keys, ofPools)) {
+      block.forEach(
+          (key, value) ->
+              assertThat(page)
+                  .contains("`" + key + "`" + (value == null ? "" : " | `" + value + "`")));
+    }
   }
 
   @Test
