@@ -183,3 +183,16 @@ tests:
             exp_annotations:
               summary: "The etcd on m3 has other data than its peers"
               description: "Stop it, remove its member, and join the server again."
+  - interval: 1m
+    input_series:
+      - {series: 'joingate_pool_usable_servers{instance="lb1",pool="https"}', values: 2 0x10}
+      - {series: 'joingate_pool_usable_servers{instance="lb1",pool="http"}', values: 1x11}
+    alert_rule_test:
+      - {alertname: JoingatePoolHasNoServer, eval_time: 1m}
+      - alertname: JoingatePoolHasNoServer
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: lb1, pool: https, severity: critical}
+            exp_annotations:
+              summary: "Pool https has no server"
+              description: "`joingate status` on lb1 gives the reason for each server."

@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: "No server is admitted on {{ $labels.listener }}"
           description: "`joingate status` on {{ $labels.instance }} gives the reason for each server."
+      - alert: JoingatePoolHasNoServer
+        expr: 'joingate_pool_usable_servers == 0'
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "Pool {{ $labels.pool }} has no server"
+          description: "`joingate status` on {{ $labels.instance }} gives the reason for each server."
       - alert: JoingateLastResort
         expr: 'joingate_last_resort_servers > 0'
         for: 30s

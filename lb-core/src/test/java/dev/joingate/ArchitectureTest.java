@@ -34,6 +34,7 @@ class ArchitectureTest {
           "control",
           "handover",
           "proxy",
+          "pools",
           "systemd",
           "http",
           "admin",
@@ -116,7 +117,7 @@ class ArchitectureTest {
     classes()
         .that()
         .resideInAnyPackage(
-            packages(List.of("daemon", "distribution", "handover", "inspect", "logging")))
+            packages(List.of("daemon", "distribution", "handover", "inspect", "logging", "pools")))
         .and()
         .arePublic()
         .and()

@@ -1,5 +1,8 @@
 package dev.joingate.admin;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param rate for a rebalance, connections a second
  * @param daemon the only kind that may carry it out; null for either
  * @param forShutdown for a drain, that the machine is shutting down
+ * @param pool for a drain or an undrain, the only pool that it is about
  */
 public record Order(
     Verb verb,
@@ -18,7 +22,8 @@ public record Order(
     boolean force,
     double rate,
     @Nullable DaemonKind daemon,
-    boolean forShutdown) {
+    boolean forShutdown,
+    @Nullable String pool) {
   public Order(
       Verb verb,
       String server,
@@ -26,7 +31,7 @@ public record Order(
       boolean force,
       double rate,
       @Nullable DaemonKind daemon) {
-    this(verb, server, timeoutMillis, force, rate, daemon, false);
+    this(verb, server, timeoutMillis, force, rate, daemon, false, null);
   }
 
   public Order(Verb verb, String server, @Nullable Long timeoutMillis, boolean force, double rate) {
@@ -53,6 +58,11 @@ public record Order(
   }
 
   public Order onlyFor(@Nullable DaemonKind kind) {
-    return new Order(verb, server, timeoutMillis, force, rate, kind, forShutdown);
+    return new Order(verb, server, timeoutMillis, force, rate, kind, forShutdown, pool);
+  }
+
+  @API(status = INTERNAL)
+  public Order inPool(@Nullable String name) {
+    return new Order(verb, server, timeoutMillis, force, rate, daemon, forShutdown, name);
   }
 }

@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
 public final class Orders implements Function<Order, Answer> {
   private static final Logger LOG = LoggerFactory.getLogger(Orders.class);
 
+  static final String UNSAVED =
+      "Warning: the state file cannot be written, so a restart would undo this.";
+
   private final Control control;
   private final Connections connections;
   private final Supplier<String> reload;
@@ -173,7 +176,7 @@ public final class Orders implements Function<Order, Answer> {
     return new Answer(0, id + " " + drainState(open), id, open);
   }
 
-  private static String drainState(int open) {
+  static String drainState(int open) {
     return open == 0 ? "is drained" : "is draining; open connections: " + open;
   }
 
@@ -185,9 +188,8 @@ public final class Orders implements Function<Order, Answer> {
   private static Answer done(Control.Done done, Answer answer) {
     String message = answer.message();
     LOG.info("carried out an operator's order: {}", message.lines().findFirst().orElseThrow());
-    String unsaved = "\nWarning: the state file cannot be written, so a restart would undo this.";
     return new Answer(
-        0, message + (done.saved() ? "" : unsaved), answer.server(), answer.remaining());
+        0, message + (done.saved() ? "" : "\n" + UNSAVED), answer.server(), answer.remaining());
   }
 
   private static Answer progress(Rebalance.Progress progress) {

@@ -1,7 +1,10 @@
 package dev.joingate.admin;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
 import java.util.List;
 import java.util.Map;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param serving every listener has a server that is admitted or late; a last resort does not count
  * @param daemon who gave it; null where a command probed by itself
  * @param ownServer what a sidecar takes its own server to be; null on a balancer
+ * @param cluster the balancer's {@code --cluster}, if it has one
+ * @param pools by name; null from an older release, and where a command probed by itself
  */
 public record Status(
     String version,
@@ -24,7 +29,9 @@ public record Status(
     List<String> warnings,
     List<Event> changes,
     @Nullable DaemonKind daemon,
-    @Nullable List<Setting> ownServer) {
+    @Nullable List<Setting> ownServer,
+    @Nullable String cluster,
+    @Nullable Map<String, PoolStatus> pools) {
   public Status(
       String version,
       String time,
@@ -49,6 +56,8 @@ public record Status(
         warnings,
         changes,
         daemon,
+        null,
+        null,
         null);
   }
 
@@ -154,6 +163,30 @@ public record Status(
     }
   }
 
+  /**
+   * A pool, with the connections that it refused by cause.
+   *
+   * @param serving it has a server that is admitted or late
+   */
+  public record PoolStatus(
+      String bind,
+      boolean serving,
+      int admitted,
+      int connections,
+      int limit,
+      Map<String, Long> refused,
+      List<PoolServerStatus> servers) {}
+
+  /** A pool's server. Its name is what the configuration calls it, and may be several servers'. */
+  public record PoolServerStatus(
+      String id,
+      String name,
+      String state,
+      String reason,
+      String detail,
+      String since,
+      int connections) {}
+
   /** One check of one server; a pass has the reason {@code ready}. */
   public record CheckStatus(boolean passed, String reason, String detail) {}
 
@@ -184,6 +217,27 @@ public record Status(
         warnings,
         List.of(),
         daemon,
-        ownServer);
+        ownServer,
+        cluster,
+        pools);
+  }
+
+  @API(status = INTERNAL)
+  public Status onHost(@Nullable String name, Map<String, PoolStatus> itsPools) {
+    return new Status(
+        version,
+        time,
+        distribution,
+        serving,
+        joining,
+        home,
+        listeners,
+        servers,
+        warnings,
+        changes,
+        daemon,
+        ownServer,
+        name,
+        itsPools);
   }
 }

@@ -97,7 +97,9 @@ public final class StatusReport {
         warnings,
         snapshot.changes().stream().map(StatusReport::event).toList(),
         daemon,
-        own == null ? null : own.settings().stream().map(StatusReport::setting).toList());
+        own == null ? null : own.settings().stream().map(StatusReport::setting).toList(),
+        null,
+        null);
   }
 
   private static Status.Setting setting(OwnServer.Setting one) {
@@ -183,8 +185,12 @@ public final class StatusReport {
                 .formatted(server.label(), drain.origin()));
       } else if (drain != null && snapshot.observations(server).sidecarFailure() != null) {
         warnings.add(
-            "%s was drained %s, and its sidecar cannot be read. If that is over, run: joingate undrain %s"
-                .formatted(server.label(), drain.origin(), server.id()));
+            "%s was drained %s, and its sidecar cannot be read. If that is over, run: joingate undrain%s %s"
+                .formatted(
+                    server.label(),
+                    drain.origin(),
+                    snapshot.settings().host().option(),
+                    server.id()));
       } else if (drain == null && isDrainedOnlyOnItsOwnSidecar(server)) {
         warnings.add(
             server.label()

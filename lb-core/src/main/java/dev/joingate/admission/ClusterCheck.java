@@ -22,7 +22,9 @@ final class ClusterCheck {
 
   /** The command that makes this server's cluster home for the daemon that is judging it. */
   static String adoptCommand(String serverId, Evidence evidence) {
-    return "joingate adopt "
+    return "joingate adopt"
+        + evidence.settings().host().option()
+        + " "
         + (evidence.settings().mode() == Settings.Mode.SIDECAR ? "--sidecar " : "")
         + serverId;
   }

@@ -52,14 +52,14 @@ public final class CheckServer implements AutoCloseable {
   private record Streaming(FactsStream stream, FactsRequests requests, boolean secure) {}
 
   public CheckServer() {
-    this(new ReceivedSockets());
+    this(new ReceivedSockets(), false);
   }
 
   /** It listens on the old daemon's sockets, where those have been received. */
   @API(status = INTERNAL)
-  public CheckServer(ReceivedSockets received) {
+  public CheckServer(ReceivedSockets received, boolean freeBind) {
     this.received = received;
-    ports = new Ports("checks", received);
+    ports = new Ports("checks", received, freeBind);
   }
 
   /** Whether there is anything to open. */

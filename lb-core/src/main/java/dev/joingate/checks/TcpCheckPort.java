@@ -4,7 +4,6 @@ import dev.joingate.config.Addresses;
 import dev.joingate.http.Ports;
 import dev.joingate.proxy.BindFailure;
 import io.netty.channel.Channel;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,13 +30,8 @@ final class TcpCheckPort {
     this.bind = bind;
     if (received) {
       open = ports.listen(SETTING, bind, pipeline -> {});
-      return;
-    }
-    try (java.net.Socket trial = new java.net.Socket()) {
-      trial.setReuseAddress(true);
-      trial.bind(bind);
-    } catch (IOException e) {
-      throw new BindFailure(SETTING, bind, e);
+    } else {
+      ports.tryBind(SETTING, bind);
     }
   }
 

@@ -7,12 +7,14 @@ import dev.joingate.config.Machine;
 import dev.joingate.config.Settings;
 import dev.joingate.config.SettingsLoader;
 import dev.joingate.config.SidecarOptions;
+import dev.joingate.control.Declined;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of a command that needs a whole configuration. */
@@ -22,6 +24,8 @@ final class ConfigOptions {
       paramLabel = "FILE",
       description = "The configuration file (default: /etc/joingate/joingate.conf).")
   @Nullable Path file;
+
+  @Mixin ClusterOption cluster = new ClusterOption();
 
   @Option(
       names = "--distribution",
@@ -44,14 +48,24 @@ final class ConfigOptions {
   @Nullable Path credentials;
 
   ConfigSource source() {
-    return new ConfigSource(file, distribution, servers, credentials);
+    return new ConfigSource(
+        file, distribution, servers, credentials, null, cluster.inPlaceOf(file));
+  }
+
+  ConfigSource sourceOfSidecar() {
+    if (cluster.name != null) {
+      throw Declined.wrongCall("--cluster names a balancer; leave it out for the sidecar");
+    }
+    return new ConfigSource(
+        file, distribution, servers, credentials, new SidecarOptions(null, Map.of()));
   }
 
   /** On a server, what the options leave open is found as its sidecar would find it. */
   Settings load() {
+    boolean noFile = file == null && cluster.name == null;
     boolean unconfigured =
-        file == null && servers.isEmpty() && Files.notExists(SettingsLoader.DEFAULT_FILE);
-    boolean onlyServers = file == null && !servers.isEmpty() && distribution == null;
+        noFile && servers.isEmpty() && Files.notExists(SettingsLoader.DEFAULT_FILE);
+    boolean onlyServers = noFile && !servers.isEmpty() && distribution == null;
     Installation here = unconfigured || onlyServers ? installation() : null;
     if (here == null) {
       return SettingsLoader.load(source());
@@ -59,8 +73,7 @@ final class ConfigOptions {
     return SettingsLoader.load(
         onlyServers
             ? new ConfigSource(null, here.distribution().id(), servers, credentials)
-            : new ConfigSource(
-                null, distribution, servers, credentials, new SidecarOptions(null, Map.of())));
+            : sourceOfSidecar());
   }
 
   /** Null unless a distribution is installed here, whether or not it has ever run. */

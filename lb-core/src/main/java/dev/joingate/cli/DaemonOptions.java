@@ -1,8 +1,10 @@
 package dev.joingate.cli;
 
+import dev.joingate.control.Declined;
 import dev.joingate.daemon.DaemonClient;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say which of this machine's daemons a command means. */
@@ -13,6 +15,8 @@ final class DaemonOptions {
       description = "The daemon's configuration file (default: /etc/joingate/joingate.conf).")
   @Nullable Path file;
 
+  @Mixin ClusterOption cluster = new ClusterOption();
+
   @Option(
       names = "--sidecar",
       description = "Talk to the sidecar, on a machine that has a balancer too.")
@@ -20,10 +24,16 @@ final class DaemonOptions {
 
   /** For an order about a server. With no name it is about the sidecar's own. */
   DaemonClient clientFor(String server) {
-    return server.isEmpty() && file == null && !sidecar ? DaemonClient.ofOwnServer() : client();
+    return server.isEmpty() && file == null && !sidecar && cluster.name == null
+        ? DaemonClient.ofOwnServer()
+        : client();
   }
 
   DaemonClient client() {
-    return DaemonClient.of(file, sidecar);
+    String name = cluster.inPlaceOf(file);
+    if (name != null && sidecar) {
+      throw Declined.wrongCall("--cluster names a balancer; leave it out for the sidecar");
+    }
+    return name == null ? DaemonClient.of(file, sidecar) : DaemonClient.ofCluster(name);
   }
 }

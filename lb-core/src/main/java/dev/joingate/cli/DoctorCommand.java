@@ -98,6 +98,7 @@ final class DoctorCommand implements Callable<Integer> {
   private String repeatedOptions() {
     StringBuilder options = new StringBuilder();
     append(options, "--config", config.file);
+    append(options, "--cluster", config.cluster.name);
     append(options, "--distribution", config.distribution);
     config.servers.forEach(server -> append(options, "--server", server));
     append(options, "--credentials", config.credentials);

@@ -21,6 +21,7 @@ import picocli.CommandLine.Option;
     })
 final class DrainCommand implements Callable<Integer> {
   @Mixin ServerName server = new ServerName();
+  @Mixin PoolOption pool = new PoolOption();
 
   @Option(names = "--wait", description = "Return only when it has no connections left.")
   boolean await;
@@ -49,8 +50,11 @@ final class DrainCommand implements Callable<Integer> {
     String word = server.word();
     DaemonClient client = daemon.clientFor(word);
     Answer started =
-        client.send(new Order(Order.Verb.DRAIN, word, millis, force, 0, null, forShutdown));
-    Order progress = Order.of(Order.Verb.DRAIN_PROGRESS, requireNonNull(started.server()));
+        client.send(
+            pool.narrow(
+                new Order(Order.Verb.DRAIN, word, millis, force, 0, null, forShutdown, null)));
+    Order progress =
+        pool.narrow(Order.of(Order.Verb.DRAIN_PROGRESS, requireNonNull(started.server())));
     Answer last = await ? client.follow(started, progress, output::progress) : started;
     output.report(last, last::text);
     return Main.FINE;

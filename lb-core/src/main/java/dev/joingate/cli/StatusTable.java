@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -29,7 +30,11 @@ final class StatusTable {
                 : "No server can join now: " + joining.detail() + "."));
     DaemonKind answeredBy = status.daemon();
     if (answeredBy != null) {
-      lines.add(answeredBy.signature());
+      lines.add(
+          answeredBy.signature()
+              + (status.cluster() == null
+                  ? ""
+                  : Text.printable(" Its cluster is " + status.cluster() + ".")));
     }
     section(servers(daemon));
     section(reasons());
@@ -38,6 +43,8 @@ final class StatusTable {
       section(List.of(Text.printable(cluster(home))));
       lines.addAll(members(home));
     }
+    Objects.requireNonNullElse(status.pools(), Map.<String, Status.PoolStatus>of())
+        .forEach((name, pool) -> section(pool(name, pool)));
     section(ownServer());
     section(changes());
     section(status.warnings().stream().map(w -> "Warning: " + Text.printable(w, 1000)).toList());
@@ -141,6 +148,37 @@ final class StatusTable {
               member.server().isEmpty() ? "nowhere" : member.server()));
     }
     return table.lines();
+  }
+
+  private List<String> pool(String name, Status.PoolStatus pool) {
+    List<String> text = new ArrayList<>();
+    text.add(
+        Text.printable(
+            "Pool %s on %s%s: %d admitted, %d of %d connections."
+                .formatted(
+                    name,
+                    pool.bind(),
+                    pool.serving() ? "" : " is NOT SERVING",
+                    pool.admitted(),
+                    pool.connections(),
+                    pool.limit())));
+    Columns table = new Columns();
+    table.add(List.of("SERVER", "ADDRESS", "STATE", "REASON", "FOR", "CONNECTIONS"));
+    for (Status.PoolServerStatus one : pool.servers()) {
+      table.add(
+          List.of(
+              one.name(),
+              one.id(),
+              one.state(),
+              one.reason(),
+              age(one.since()),
+              String.valueOf(one.connections())));
+    }
+    text.addAll(table.lines());
+    pool.servers().stream()
+        .filter(one -> !one.state().equals("admitted"))
+        .forEach(one -> text.add(Text.printable(one.id() + ": " + one.detail(), 1000)));
+    return text;
   }
 
   private List<String> ownServer() {

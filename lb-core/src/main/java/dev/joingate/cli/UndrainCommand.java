@@ -16,6 +16,7 @@ import picocli.CommandLine.Option;
     description = "Let a drained server take connections again, once it passes.")
 final class UndrainCommand implements Callable<Integer> {
   @Mixin ServerName server = new ServerName();
+  @Mixin PoolOption pool = new PoolOption();
 
   @Option(
       names = "--wait",
@@ -35,13 +36,13 @@ final class UndrainCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     String word = server.word();
     DaemonClient client = daemon.clientFor(word);
-    Answer done = client.send(Order.of(Order.Verb.UNDRAIN, word));
+    Answer done = client.send(pool.narrow(Order.of(Order.Verb.UNDRAIN, word)));
     if (!await) {
       output.report(done, done::text);
       return Main.FINE;
     }
     output.progress(done.message());
-    Order progress = Order.of(Order.Verb.UNDRAIN_PROGRESS, word);
+    Order progress = pool.narrow(Order.of(Order.Verb.UNDRAIN_PROGRESS, word));
     Answer last = client.follow(client.send(progress), progress, output::progress, timeout);
     if (Objects.requireNonNullElse(last.remaining(), 0) > 0) {
       throw Declined.notNow("gave up waiting: " + last.message());

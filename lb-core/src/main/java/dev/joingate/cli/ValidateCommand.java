@@ -13,12 +13,19 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "validate",
     description = "Check a configuration and its credentials, without probing.")
 final class ValidateCommand implements Callable<Integer> {
   @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Option(
+      names = "--sidecar",
+      description = "Check it as a sidecar's (default file: /etc/joingate/sidecar.conf).")
+  boolean sidecar;
+
   @Mixin Output output = new Output();
 
   private record Result(
@@ -26,20 +33,28 @@ final class ValidateCommand implements Callable<Integer> {
       String distribution,
       int servers,
       Map<String, String> listeners,
-      List<String> warnings) {}
+      List<String> warnings,
+      Map<String, String> pools) {}
 
   @Override
   public Integer call() {
     Logs.forCommand();
-    Settings settings = SettingsLoader.load(config.source());
+    Settings settings = SettingsLoader.load(sidecar ? config.sourceOfSidecar() : config.source());
     Preflight.refuseLoops(settings);
     List<String> warnings = new ArrayList<>(ConfigWarnings.of(settings));
     warnings.addAll(Preflight.stateOf(Preflight.credentials(settings)).problems());
     Map<String, String> listeners = new LinkedHashMap<>();
-    settings.listeners().forEach(l -> listeners.put(l.name(), Addresses.text(l.bind())));
+    settings.bound().forEach(l -> listeners.put(l.name(), Addresses.text(l.bind())));
+    Map<String, String> pools = new LinkedHashMap<>();
+    settings.host().pools().forEach(pool -> pools.put(pool.name(), Addresses.text(pool.bind())));
     Result result =
         new Result(
-            true, settings.distribution().id(), settings.servers().size(), listeners, warnings);
+            true,
+            settings.distribution().id(),
+            settings.servers().size(),
+            listeners,
+            warnings,
+            pools);
     output.report(result, () -> describe(result));
     return Main.FINE;
   }
@@ -50,6 +65,7 @@ final class ValidateCommand implements Callable<Integer> {
         .append(result.servers())
         .append(result.servers() == 1 ? " server" : " servers");
     result.listeners().forEach((name, bind) -> text.append(", " + name + " on " + bind));
+    result.pools().forEach((name, bind) -> text.append(", pool " + name + " on " + bind));
     result.warnings().forEach(warning -> text.append("\nWarning: ").append(warning));
     return text.toString();
   }

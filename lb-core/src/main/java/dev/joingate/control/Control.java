@@ -215,6 +215,16 @@ public final class Control {
         () -> rebalance == null ? new Rebalance.Progress(0, 0, true) : rebalance.progress());
   }
 
+  /** Keeps the pools' drained servers in the state file. The result says whether it was written. */
+  @API(status = INTERNAL)
+  public CompletableFuture<Boolean> savePoolDrains(Map<String, Set<String>> drains) {
+    return commandThatSaves(
+        () -> {
+          orders.setPoolDrains(drains);
+          return saver.flush(saved());
+        });
+  }
+
   /** For a successor. */
   @API(status = INTERNAL)
   public CompletableFuture<LiveState> liveState() {

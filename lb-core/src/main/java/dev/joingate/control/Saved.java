@@ -14,23 +14,26 @@ import java.util.Set;
  * @param drained the servers that were drained on this daemon alone
  * @param serverDrains by server id, the drains that were ordered on the servers
  * @param adoptionsHeard the ids of the latest adoptions from sidecars that have been dealt with
+ * @param poolDrains by pool, the servers that are drained in it
  */
 public record Saved(
     History history,
     Set<String> drained,
     OnceAdmitted onceAdmitted,
     Map<String, SidecarReport.Drain> serverDrains,
-    List<String> adoptionsHeard) {
+    List<String> adoptionsHeard,
+    Map<String, Set<String>> poolDrains) {
   public static final Saved NONE = new Saved(History.NONE, Set.of());
 
   public Saved {
     drained = Set.copyOf(drained);
     serverDrains = Map.copyOf(serverDrains);
     adoptionsHeard = List.copyOf(adoptionsHeard);
+    poolDrains = Map.copyOf(poolDrains);
   }
 
   public Saved(History history, Set<String> drained, OnceAdmitted onceAdmitted) {
-    this(history, drained, onceAdmitted, Map.of(), List.of());
+    this(history, drained, onceAdmitted, Map.of(), List.of(), Map.of());
   }
 
   public Saved(History history, Set<String> drained) {
@@ -47,6 +50,7 @@ public record Saved(
         drained,
         onceAdmitted,
         serverDrains,
-        adoptionsHeard);
+        adoptionsHeard,
+        poolDrains);
   }
 }

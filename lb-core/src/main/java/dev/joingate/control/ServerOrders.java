@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ final class ServerOrders {
   private final HeardAdoptions heardAdoptions;
   private final PeerSidecars peers;
 
+  /** The pools keep these themselves. They are here only to be saved. */
+  private Map<String, Set<String>> poolDrains;
+
   /** Null except on a sidecar. */
   private @Nullable Server ownServer;
 
@@ -44,6 +48,7 @@ final class ServerOrders {
     own = new OwnServerOrders(saved.serverDrains(), loop.now());
     heardDrains = new HeardDrains(saved.serverDrains(), loop.now());
     heardAdoptions = new HeardAdoptions(saved.adoptionsHeard(), loop.now());
+    poolDrains = saved.poolDrains();
     peers = new PeerSidecars(loop, onNews);
   }
 
@@ -141,7 +146,12 @@ final class ServerOrders {
         local.ends().keySet(),
         admission.onceAdmitted(),
         drains,
-        heardAdoptions.toSave());
+        heardAdoptions.toSave(),
+        poolDrains);
+  }
+
+  void setPoolDrains(Map<String, Set<String>> drains) {
+    poolDrains = drains;
   }
 
   LiveState.Orders live(Evidence evidence) {

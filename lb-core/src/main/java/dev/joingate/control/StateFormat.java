@@ -43,7 +43,8 @@ final class StateFormat {
       List<String> drained,
       @Nullable List<Admitted> admitted,
       @Nullable Map<String, Drain> serverDrains,
-      @Nullable List<String> adoptionsHeard) {}
+      @Nullable List<String> adoptionsHeard,
+      @Nullable Map<String, Set<String>> poolDrains) {}
 
   private record Drain(String id, Long timeoutMillis, Boolean forced, Boolean forShutdown) {}
 
@@ -80,7 +81,8 @@ final class StateFormat {
             saved.drained().stream().sorted().toList(),
             admitted(saved.onceAdmitted()),
             drains(saved.serverDrains()),
-            saved.adoptionsHeard().isEmpty() ? null : saved.adoptionsHeard());
+            saved.adoptionsHeard().isEmpty() ? null : saved.adoptionsHeard(),
+            saved.poolDrains().isEmpty() ? null : new TreeMap<>(saved.poolDrains()));
     return JSON.toJson(document) + "\n";
   }
 
@@ -104,7 +106,8 @@ final class StateFormat {
           Set.copyOf(document.drained()),
           onceAdmitted(document.admitted()),
           serverDrains(Objects.requireNonNullElse(document.serverDrains(), Map.of())),
-          Objects.requireNonNullElse(document.adoptionsHeard(), List.of()));
+          Objects.requireNonNullElse(document.adoptionsHeard(), List.of()),
+          Objects.requireNonNullElse(document.poolDrains(), Map.of()));
     } catch (RuntimeException e) {
       // Gson leaves a missing field null, so a cut or edited file fails in many ways.
       throw new IOException("it is damaged", e);

@@ -10,6 +10,7 @@ import dev.joingate.control.StateFile;
 import dev.joingate.discovery.Resolver;
 import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.ThreadLoop;
+import dev.joingate.pools.Pools;
 import dev.joingate.proxy.Gate;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.systemd.Activation;
@@ -38,7 +39,7 @@ final class ClusterRuntime {
   private final ControlGate gate;
   private volatile @Nullable Running running;
 
-  private record Running(StateStore store, Control control, Reloader reloader) {}
+  private record Running(StateStore store, Control control, Pools pools, Reloader reloader) {}
 
   /**
    * Reads the credentials, so that bad ones are reported before any port is opened.
@@ -64,13 +65,18 @@ final class ClusterRuntime {
     Control control =
         new Control(prober.sources(initial), loop, InstantSource.system(), resolver, proxy, saver);
     gate.connect(control);
-    Reloader reloader = new Reloader(source, watch, initial, prober, control, proxy, activation);
+    Pools pools =
+        parts.add(
+            new Pools(
+                initial, proxy, background, store.initial.poolDrains(), control::savePoolDrains));
+    Reloader reloader =
+        new Reloader(source, watch, initial, prober, control, proxy, pools, activation);
     // A reload may have replaced the first prober.
     parts.onClose(() -> reloader.prober().close());
     control.start();
     parts.onClose(() -> control.stop().get(2, TimeUnit.SECONDS));
     parts.onClose(reloader);
-    running = new Running(store, control, reloader);
+    running = new Running(store, control, pools, reloader);
   }
 
   /** From now on, takes up changed credentials and configuration files. */
@@ -95,6 +101,10 @@ final class ClusterRuntime {
 
   Control control() {
     return running().control();
+  }
+
+  Pools pools() {
+    return running().pools();
   }
 
   Reloader reloader() {

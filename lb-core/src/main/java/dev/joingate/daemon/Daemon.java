@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -55,6 +56,7 @@ public final class Daemon implements AutoCloseable {
   private final DaemonHealth health;
   private final Activation activation;
   private final Optional<Reporter> reporter;
+  private final Services services;
   private final HandOver handOver;
   private @Nullable CommandSocket commands;
 
@@ -142,6 +144,7 @@ public final class Daemon implements AutoCloseable {
     proxy = parts.add(new Proxy(cluster.gate(), settings.relaying()));
     activation = new Activation(start.systemd().sockets());
     takeUnitsSockets(settings);
+    proxy.setFreeBind(settings.host().freeBind());
     if (old == null) {
       proxy.listen(settings.bound(), settings.relaying());
     }
@@ -152,12 +155,22 @@ public final class Daemon implements AutoCloseable {
     health = new DaemonHealth(cluster, proxy);
     Endpoints endpoints = parts.add(new Endpoints(cluster, health));
     reporter = Reporter.to(start.systemd(), health::whyNotLive, health::headline);
-    Services services =
+    services =
         new Services(
-            cluster, proxy, activation, endpoints, health, start.systemd(), reporter, background);
+            cluster,
+            proxy,
+            cluster.pools(),
+            activation,
+            endpoints,
+            health,
+            start.systemd(),
+            reporter,
+            background);
     DaemonOrders orders = new DaemonOrders(services, start.launch());
     handOver = orders.handOver;
     if (old == null) {
+      cluster.pools().bind(settings);
+      cluster.pools().follow(settings);
       endpoints.openAdmin();
       endpoints.openChecks();
       openCommandSocket(orders, background);
@@ -188,14 +201,19 @@ public final class Daemon implements AutoCloseable {
     health.stopping();
     reporter.ifPresent(Reporter::stopping);
     cluster.reloader().close();
-    proxy.stopAccepting();
+    List<Proxy> relays = services.relays();
+    relays.forEach(Proxy::stopAccepting);
     Duration timeout = activation.shutdownTimeout(cluster.settings().relaying().shutdownTimeout());
     LOG.info(
         "stopping; of {} open connections, those that are not silent have {} s to end",
-        proxy.connections(),
+        relays.stream().mapToInt(Proxy::connections).sum(),
         timeout.toSeconds());
     waitWhile(
-        () -> proxy.isBusy(SILENCE).completeOnTimeout(true, 1, TimeUnit.SECONDS).join(),
+        () ->
+            relays.stream()
+                .anyMatch(
+                    relay ->
+                        relay.isBusy(SILENCE).completeOnTimeout(true, 1, TimeUnit.SECONDS).join()),
         timeout,
         stopNow);
   }
@@ -240,6 +258,7 @@ public final class Daemon implements AutoCloseable {
   private void logStart(Settings settings) {
     Map<String, @Nullable InetSocketAddress> ports = new LinkedHashMap<>();
     settings.bound().forEach(listener -> ports.put(listener.name(), listener.bind()));
+    settings.host().pools().forEach(pool -> ports.put("pool " + pool.name(), pool.bind()));
     ports.put("HTTP checks", settings.checks().bind());
     ports.put("agent checks", settings.checks().agentBind());
     ports.put("TCP checks", settings.checks().tcpBind());

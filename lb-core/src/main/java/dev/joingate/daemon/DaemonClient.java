@@ -59,6 +59,11 @@ public final class DaemonClient {
     return new DaemonClient(Recipient.of(file, sidecar, Machine.local()));
   }
 
+  /** A client of the balancer that runs with this {@code --cluster}. */
+  public static DaemonClient ofCluster(String name) {
+    return new DaemonClient(List.of(Recipient.ofCluster(name, Machine.local())));
+  }
+
   /** A client of the sidecar, for a command that names no server and no daemon. */
   public static DaemonClient ofOwnServer() {
     return new DaemonClient(List.of(Recipient.ofOwnServer(Machine.local())));
@@ -120,6 +125,12 @@ public final class DaemonClient {
       whole.add("daemon", Json.LINE.toJsonTree(recipient.kind()));
     } else if (recipient.strict() && answeredBy != recipient.kind()) {
       throw Declined.wrongCall(answeredBy.misdirected());
+    }
+    String cluster = recipient.cluster();
+    if (cluster != null && !cluster.equals(status.cluster())) {
+      throw Declined.wrongCall(
+          "another balancer answers at cluster %s's admin.bind.\n  Give each cluster a port of its own there."
+              .formatted(cluster));
     }
     return whole;
   }

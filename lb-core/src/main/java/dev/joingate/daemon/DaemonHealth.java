@@ -1,12 +1,15 @@
 package dev.joingate.daemon;
 
 import dev.joingate.admin.AdminRoutes;
+import dev.joingate.admin.PoolReport;
 import dev.joingate.admin.Status;
 import dev.joingate.admin.StatusReport;
 import dev.joingate.control.Control;
+import dev.joingate.control.Snapshot;
 import dev.joingate.control.StateFile;
 import dev.joingate.metrics.Metrics;
 import dev.joingate.monitor.Loop;
+import dev.joingate.pools.Pools;
 import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.systemd.Headline;
@@ -29,6 +32,7 @@ final class DaemonHealth implements AdminRoutes.View {
   private final Loop loop;
   private final Control control;
   private final Proxy proxy;
+  private final Pools pools;
   private final Reloader reloader;
   private final StateFile stateFile;
   private final List<String> warnings = new CopyOnWriteArrayList<>();
@@ -42,6 +46,7 @@ final class DaemonHealth implements AdminRoutes.View {
     this.proxy = proxy;
     loop = cluster.loop();
     control = cluster.control();
+    pools = cluster.pools();
     reloader = cluster.reloader();
     stateFile = cluster.stateFile();
     relayAnsweredAt = loop.now();
@@ -69,7 +74,10 @@ final class DaemonHealth implements AdminRoutes.View {
     List<String> all = new ArrayList<>(warnings);
     reloader.problem().ifPresent(all::add);
     stateFile.problem().ifPresent(all::add);
-    return StatusReport.ofDaemon(control.snapshot(), reloader.prober().credentials(), proxy, all);
+    all.addAll(PoolReport.warnings(pools));
+    Snapshot snapshot = control.snapshot();
+    Status status = StatusReport.ofDaemon(snapshot, reloader.prober().credentials(), proxy, all);
+    return status.onHost(snapshot.settings().host().cluster(), PoolReport.of(pools, status.time()));
   }
 
   @Override
@@ -87,7 +95,7 @@ final class DaemonHealth implements AdminRoutes.View {
             reloader.refused.sum(),
             reloader.problem().isEmpty(),
             reloader.prober().credentials());
-    return metrics.scrape(control.snapshot(), proxy, self);
+    return metrics.scrape(control.snapshot(), proxy, self, pools);
   }
 
   @Override
@@ -128,6 +136,7 @@ final class DaemonHealth implements AdminRoutes.View {
     List<String> problems = new ArrayList<>();
     whyNotReady().ifPresent(problems::add);
     reloader.problem().ifPresent(problems::add);
+    problems.addAll(PoolReport.warnings(pools));
     return Headline.of(control.snapshot(), problems);
   }
 

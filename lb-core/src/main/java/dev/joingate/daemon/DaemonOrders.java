@@ -4,6 +4,7 @@ import dev.joingate.admin.Answer;
 import dev.joingate.admin.DaemonKind;
 import dev.joingate.admin.Order;
 import dev.joingate.admin.Orders;
+import dev.joingate.admin.PoolOrders;
 import dev.joingate.control.Declined;
 import java.util.function.Function;
 
@@ -19,11 +20,14 @@ final class DaemonOrders implements Function<Order, Answer> {
     cluster = daemon.cluster();
     others =
         new HeldOrders(
-            new Orders(
-                cluster.control(),
-                daemon.proxy(),
-                () -> cluster.reloader().reload("by command"),
-                daemon.endpoints()::followers));
+            new PoolOrders(
+                daemon.pools(),
+                cluster.control()::snapshot,
+                new Orders(
+                    cluster.control(),
+                    daemon.proxy(),
+                    () -> cluster.reloader().reload("by command"),
+                    daemon.endpoints()::followers)));
     handOver = new HandOver(daemon, others);
     upgrade = new Upgrade(launch, handOver, cluster.stateDir());
   }

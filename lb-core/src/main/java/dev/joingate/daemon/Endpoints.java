@@ -28,14 +28,16 @@ final class Endpoints implements AutoCloseable {
   private final DaemonHealth health;
   private final Settings settings;
   private final ReceivedSockets received = new ReceivedSockets();
-  private final Ports admin = new Ports("admin", received);
+  private final Ports admin;
   private final @Nullable CheckServer checks;
 
   Endpoints(ClusterRuntime cluster, DaemonHealth health) {
     this.cluster = cluster;
     this.health = health;
     settings = cluster.settings();
-    checks = CheckServer.isWanted(settings.checks()) ? new CheckServer(received) : null;
+    boolean free = settings.host().freeBind();
+    admin = new Ports("admin", received, free);
+    checks = CheckServer.isWanted(settings.checks()) ? new CheckServer(received, free) : null;
   }
 
   /** By the setting that asks for each. */

@@ -3,13 +3,13 @@ package dev.joingate.daemon;
 import dev.joingate.admin.Version;
 import dev.joingate.control.Declined;
 import dev.joingate.control.FileErrors;
-import dev.joingate.control.LiveState;
 import dev.joingate.handover.HandOverListener;
 import dev.joingate.handover.HandOverSocket;
 import dev.joingate.handover.Messages;
 import dev.joingate.handover.Serving;
 import dev.joingate.handover.Step;
 import dev.joingate.probes.Text;
+import dev.joingate.proxy.Proxy;
 import dev.joingate.proxy.RelayExport;
 import dev.joingate.systemd.Manager;
 import io.netty.channel.unix.Socket;
@@ -150,7 +150,7 @@ final class HandOver {
     String moved;
     Reloader reloader = daemon.cluster().reloader();
     reloader.hold(true);
-    try (RelayExport relay = new RelayExport(daemon.proxy())) {
+    try (RelayExport relay = new RelayExport(daemon.relays())) {
       offer(successor);
       successor.expect(UNHURRIED, Step.READY);
       orders.hold();
@@ -171,8 +171,11 @@ final class HandOver {
                 Text.printable(hello.version()), successor.peer().process(), Version.NUMBER, moved);
     LOG.info("{}", message);
     report(new Result(true, true, message));
-    daemon.endpoints().sendClientsOn();
-    successor.close();
+    try (successor) {
+      daemon.endpoints().sendClientsOn();
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void refuseUnfit(Messages.Hello hello) throws IOException {
@@ -199,7 +202,7 @@ final class HandOver {
             liveState(),
             Serving.of(daemon.cluster().control().snapshot()),
             daemon.binds().values().stream().map(Messages.Address::of).toList(),
-            daemon.proxy().connections() * 2 + daemon.binds().size(),
+            daemon.relays().stream().mapToInt(Proxy::connections).sum() * 2 + daemon.binds().size(),
             new Messages.Systemd(
                 daemon.systemd().notifySocket(),
                 watchdog == null ? null : watchdog.toMillis(),
@@ -207,8 +210,10 @@ final class HandOver {
     successor.sendJson(Step.OFFER, offer, List.copyOf(held.values()));
   }
 
-  private LiveState liveState() {
-    return daemon.cluster().control().liveState().orTimeout(5, TimeUnit.SECONDS).join();
+  private Messages.State liveState() {
+    return new Messages.State(
+        daemon.cluster().control().liveState().orTimeout(5, TimeUnit.SECONDS).join(),
+        daemon.pools().state());
   }
 
   /** Clients wait from its start until the successor has confirmed. */
@@ -246,7 +251,10 @@ final class HandOver {
     Reloader reloader = daemon.cluster().reloader();
     Messages.Counters counters =
         new Messages.Counters(
-            reloader.applied.sum(), reloader.refused.sum(), daemon.proxy().counters());
+            reloader.applied.sum(),
+            reloader.refused.sum(),
+            daemon.proxy().counters(),
+            daemon.pools().relay().map(Proxy::counters).orElse(Map.of()));
     orders.refuse();
     successor.sendJson(Step.PORTS, counters, daemon.endpoints().freeze());
     daemon.endpoints().stopListening();

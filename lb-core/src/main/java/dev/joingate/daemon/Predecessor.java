@@ -121,7 +121,7 @@ record Predecessor(
           folder,
           socket,
           offer,
-          offer.state().saved(),
+          offer.state().cluster().saved(),
           managerOf(offer.systemd(), message.sockets));
     } catch (IOException e) {
       socket.giveUp(String.valueOf(e.getMessage()));

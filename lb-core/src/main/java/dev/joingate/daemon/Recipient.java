@@ -25,18 +25,31 @@ import org.jspecify.annotations.Nullable;
  * @param advice what to do if none is there
  * @param implied it is meant only because the command names no server, so without it the call is
  *     wrong
+ * @param cluster the name that it must have among the host's balancers, if any
  */
 record Recipient(
     DaemonAddress address,
     @Nullable DaemonKind kind,
     boolean strict,
     String advice,
-    boolean implied) {
+    boolean implied,
+    @Nullable String cluster) {
   private static final String USUAL =
-      "Start it, or give its file with --config, or --sidecar for a sidecar.";
+      "Start it, or give its file with --config, its name with --cluster, or --sidecar for a"
+          + " sidecar.";
 
   Recipient(DaemonAddress address, @Nullable DaemonKind kind, boolean strict, String advice) {
-    this(address, kind, strict, advice, false);
+    this(address, kind, strict, advice, false, null);
+  }
+
+  static Recipient ofCluster(String name, Machine machine) {
+    return new Recipient(
+        SettingsLoader.locateCluster(name, machine),
+        DaemonKind.BALANCER,
+        true,
+        "Start it with `systemctl start joingate@" + name + "`.",
+        false,
+        name);
   }
 
   static Recipient ofOwnServer(Machine machine) {
@@ -45,7 +58,8 @@ record Recipient(
         DaemonKind.SIDECAR,
         true,
         "With no SERVER this is for the sidecar on this machine: start that, or name the server.",
-        true);
+        true,
+        null);
   }
 
   /** Best first. The sidecar is a second choice only on a machine with no sign of a balancer. */

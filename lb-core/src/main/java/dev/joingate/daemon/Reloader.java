@@ -7,6 +7,7 @@ import dev.joingate.config.SettingsLoader;
 import dev.joingate.control.Control;
 import dev.joingate.control.Declined;
 import dev.joingate.logging.Logs;
+import dev.joingate.pools.Pools;
 import dev.joingate.probes.Text;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Proxy;
@@ -29,6 +30,7 @@ final class Reloader implements AutoCloseable {
   private final ConfigSource source;
   private final Control control;
   private final Proxy proxy;
+  private final Pools pools;
   private final Activation activation;
   private final FileWatch watch;
 
@@ -53,7 +55,9 @@ final class Reloader implements AutoCloseable {
       Prober prober,
       Control control,
       Proxy proxy,
+      Pools pools,
       Activation activation) {
+    this.pools = pools;
     this.activation = activation;
     this.source = source;
     this.settings = settings;
@@ -163,7 +167,7 @@ final class Reloader implements AutoCloseable {
       }
       synchronized (opening) {
         refuseIfClosed();
-        proxy.bind(next.bound(), next.relaying());
+        bind(next);
       }
     } catch (BindFailure | BadConfiguration | Declined e) {
       if (replaced) {
@@ -176,11 +180,24 @@ final class Reloader implements AutoCloseable {
     } finally {
       // Only now has a new listener a pool. Its first clients have waited in the kernel's queue.
       proxy.accept();
+      pools.follow(next);
     }
     settings = next;
     prober = fresh;
     if (replaced) {
       old.close();
+    }
+  }
+
+  private void bind(Settings next) throws BindFailure {
+    pools.bind(next);
+    try {
+      proxy.setFreeBind(next.host().freeBind());
+      proxy.bind(next.bound(), next.relaying());
+    } catch (BindFailure e) {
+      pools.bind(settings);
+      pools.follow(settings);
+      throw e;
     }
   }
 

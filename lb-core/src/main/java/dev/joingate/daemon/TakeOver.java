@@ -3,13 +3,14 @@ package dev.joingate.daemon;
 import dev.joingate.config.Addresses;
 import dev.joingate.config.BadConfiguration;
 import dev.joingate.config.Settings;
+import dev.joingate.config.TcpPool;
 import dev.joingate.control.Declined;
-import dev.joingate.control.LiveState;
 import dev.joingate.control.Snapshot;
 import dev.joingate.handover.HandOverSocket;
 import dev.joingate.handover.Messages;
 import dev.joingate.handover.Serving;
 import dev.joingate.handover.Step;
+import dev.joingate.pools.PoolView;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.proxy.RelayImport;
@@ -44,7 +45,7 @@ final class TakeOver {
   private final HandOverSocket socket;
   private final Services daemon;
   private final BooleanSupplier cancelled;
-  private LiveState state;
+  private Messages.State state;
   private @Nullable String unopened;
 
   /** Opens a port. */
@@ -63,7 +64,9 @@ final class TakeOver {
   /** Returns with this process as the daemon, or throws with the old one serving. */
   void takeRelay() throws BindFailure {
     tryNewPorts();
-    try (RelayImport relay = new RelayImport(daemon.proxy())) {
+    try (RelayImport relay = new RelayImport(daemon.proxy());
+        RelayImport pools =
+            state.pools() == null ? null : new RelayImport(daemon.pools().startRelay())) {
       makeRoom(relay);
       awaitDecision();
       daemon.endpoints().prepare();
@@ -72,17 +75,18 @@ final class TakeOver {
         inheritState();
         socket.send(Step.PAUSE);
         count = relay.receiveFrom(socket, Predecessor.PATIENCE);
+        count += pools == null ? 0 : pools.receiveFrom(socket, Predecessor.PATIENCE);
         socket.send(Step.CONFIRM);
       } catch (IOException e) {
         // It may have carried on before it died, so what it sent cannot be trusted.
         relay.dropConnections();
+        Optional.ofNullable(pools).ifPresent(RelayImport::dropConnections);
         requireDead(e);
         LOG.warn("the old daemon died in the hand-over, and its connections were reset");
-        relay.start(daemon.cluster().settings().bound());
+        start(relay, pools);
         return;
       }
-      relay.start(daemon.cluster().settings().bound());
-      daemon.proxy().ping().join();
+      start(relay, pools);
       try {
         socket.send(Step.SERVING);
       } catch (IOException e) {
@@ -92,10 +96,19 @@ final class TakeOver {
     }
   }
 
+  private void start(RelayImport relay, @Nullable RelayImport pools) throws BindFailure {
+    Settings settings = daemon.cluster().settings();
+    relay.start(settings.bound());
+    if (pools != null) {
+      pools.start(settings.host().pools().stream().map(TcpPool::listener).toList());
+    }
+    daemon.relays().forEach(one -> one.ping().join());
+  }
+
   /** The rest, none of which can end the daemon. {@code openCommands} opens the command socket. */
   void takePorts(Runnable openCommands) {
     daemon.cluster().store().takeOver(daemon.background());
-    daemon.cluster().control().watchServersOf(state);
+    daemon.cluster().control().watchServersOf(state.cluster());
     try {
       HandOverSocket.Message ports = socket.expect(Predecessor.PATIENCE, Step.PORTS);
       daemon.endpoints().receive(ports.sockets);
@@ -103,6 +116,7 @@ final class TakeOver {
       daemon.cluster().reloader().applied.add(counters.reloads());
       daemon.cluster().reloader().refused.add(counters.refusedReloads());
       daemon.proxy().addCounters(counters.listeners());
+      daemon.pools().relay().ifPresent(relay -> relay.addCounters(counters.pools()));
       socket.expect(Predecessor.PATIENCE, Step.RELEASED);
     } catch (IOException e) {
       LOG.debug("the old daemon's ports are opened anew", e);
@@ -111,6 +125,8 @@ final class TakeOver {
     daemon.endpoints().awaitReaders(true);
     open(daemon.endpoints()::openChecks);
     open(() -> daemon.proxy().listen(settings.bound(), settings.relaying()));
+    open(() -> daemon.pools().bind(settings));
+    daemon.pools().follow(settings);
     open(daemon.endpoints()::openAdmin);
     openCommands.run();
     daemon.background().execute(this::seeOut);
@@ -148,7 +164,8 @@ final class TakeOver {
                 && bind.getAddress().isAnyLocalAddress()
                 && listenersOn(bind.getPort()) > inTheWay;
         Proxy.tryBind(
-            inTheWay > 0 && !othersToo ? new InetSocketAddress(bind.getAddress(), 0) : bind);
+            inTheWay > 0 && !othersToo ? new InetSocketAddress(bind.getAddress(), 0) : bind,
+            daemon.cluster().settings().host().freeBind());
       } catch (IOException e) {
         throw new BindFailure(wanted.getKey(), bind, e);
       }
@@ -184,13 +201,15 @@ final class TakeOver {
     while (true) {
       Snapshot snapshot = daemon.cluster().control().snapshot();
       long waited = daemon.cluster().loop().now();
-      Optional<String> loss = before.lossWith(snapshot);
+      Optional<String> loss = before.lossWith(snapshot).or(this::lostPool);
       if (cancelled.getAsBoolean()) {
         throw Declined.notNow("this process was told to stop");
       }
       if (snapshot.settled()
           && loss.isEmpty()
-          && (before.isMatchedBy(snapshot) || waited > FOR_ALL_SERVERS)) {
+          && (waited > FOR_ALL_SERVERS
+              || (before.isMatchedBy(snapshot)
+                  && daemon.pools().views().stream().allMatch(PoolView::isSettled)))) {
         return;
       }
       if (loss.isPresent() && waited > FOR_ANY_SERVER) {
@@ -201,13 +220,29 @@ final class TakeOver {
     }
   }
 
+  private Optional<String> lostPool() {
+    Messages.Pools before = state.pools();
+    return daemon.pools().views().stream()
+        .filter(
+            pool -> before != null && before.served().contains(pool.name()) && !pool.isServing())
+        .findFirst()
+        .map(
+            pool ->
+                "pool %s is served now, and would have no server\n  %s: %s"
+                    .formatted(
+                        pool.name(),
+                        pool.servers().get(0).server().id(),
+                        pool.servers().get(0).detail()));
+  }
+
   private void inheritState() throws IOException {
     socket.send(Step.READY);
-    state = socket.expect(Predecessor.PATIENCE, Step.STATE).as(LiveState.class);
-    if (state.homeChangedSince(old.offer().state())) {
+    state = socket.expect(Predecessor.PATIENCE, Step.STATE).as(Messages.State.class);
+    if (state.cluster().homeChangedSince(old.offer().state().cluster())) {
       throw Declined.notNow("the home cluster changed meanwhile; run this again");
     }
-    daemon.cluster().control().inherit(state).join();
+    daemon.cluster().control().inherit(state.cluster()).join();
+    Optional.ofNullable(state.pools()).ifPresent(daemon.pools()::inherit);
   }
 
   private void requireDead(IOException cause) {

@@ -1,5 +1,7 @@
 package dev.joingate.discovery;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
 import dev.joingate.config.Addresses;
 import dev.joingate.config.Machine;
 import java.net.Inet6Address;
@@ -14,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import org.apiguardian.api.API;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +31,7 @@ public final class Resolver {
   private final Lookup lookup;
   private final Executor threads;
   private final boolean hasBalancer;
+  private final int mostAddresses;
   private final Map<String, List<InetAddress>> records = new ConcurrentHashMap<>();
   private final Map<String, CompletableFuture<Void>> running = new ConcurrentHashMap<>();
   private final Set<String> failing = ConcurrentHashMap.newKeySet();
@@ -46,6 +50,13 @@ public final class Resolver {
    * @param hasBalancer as in {@link Surroundings}
    */
   public Resolver(Lookup lookup, Executor threads, boolean hasBalancer) {
+    this(lookup, threads, hasBalancer, MOST_ADDRESSES);
+  }
+
+  /** With the most addresses that are kept of one name. */
+  @API(status = INTERNAL)
+  public Resolver(Lookup lookup, Executor threads, boolean hasBalancer, int mostAddresses) {
+    this.mostAddresses = mostAddresses;
     this.hasBalancer = hasBalancer;
     this.lookup = lookup;
     this.threads = threads;
@@ -85,7 +96,7 @@ public final class Resolver {
               .sorted(
                   Comparator.comparing((InetAddress found) -> found instanceof Inet6Address)
                       .thenComparing(InetAddress::getAddress, Arrays::compareUnsigned))
-              .limit(MOST_ADDRESSES)
+              .limit(mostAddresses)
               .toList());
       failing.remove(name);
     } catch (UnknownHostException e) {

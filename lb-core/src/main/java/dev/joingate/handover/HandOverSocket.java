@@ -203,7 +203,7 @@ public final class HandOverSocket implements AutoCloseable {
   /** Tells the other side why, if that can still be done, and closes. */
   public void giveUp(String why) {
     try {
-      if (!midMessage) {
+      if (!midMessage && socket.isOpen()) {
         byte[] text = Text.printable(why, 1500).getBytes(UTF_8);
         buffer.clear().put((byte) Step.FAILED.code).putInt(text.length).putInt(0).put(text);
         flush(new Patience(Duration.ZERO));

@@ -35,11 +35,27 @@ public final class Messages {
   public record Offer(
       int format,
       String version,
-      LiveState state,
+      State state,
       Serving serving,
       List<Address> listening,
       int descriptors,
       Systemd systemd) {}
+
+  /**
+   * What probing cannot tell.
+   *
+   * @param pools null unless the daemon has a relay for pools, whose connections then follow the
+   *     control plane's
+   */
+  public record State(LiveState cluster, @Nullable Pools pools) {}
+
+  /**
+   * The pools' part of the state.
+   *
+   * @param served the pools that have a server
+   * @param drainsEndInMillis by pool and server id
+   */
+  public record Pools(List<String> served, Map<String, Map<String, Long>> drainsEndInMillis) {}
 
   /**
    * What systemd asked of the unit's first process.
@@ -62,7 +78,10 @@ public final class Messages {
 
   /** What the metrics have counted so far. */
   public record Counters(
-      long reloads, long refusedReloads, Map<String, ListenerCounters> listeners) {}
+      long reloads,
+      long refusedReloads,
+      Map<String, ListenerCounters> listeners,
+      Map<String, ListenerCounters> pools) {}
 
   /** One listener's, with the refusals by their cause and the servers by their id. */
   public record ListenerCounters(

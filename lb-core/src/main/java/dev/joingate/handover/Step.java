@@ -13,11 +13,11 @@ public enum Step {
   OFFER(2),
   /** From the successor: it can decide. The daemon holds operators' orders back from here on. */
   READY(3),
-  /** Drains, flap counts and all else that probing cannot tell. */
+  /** {@link Messages.State}, as it is now. */
   STATE(4),
   /** From the successor: stop relaying now. */
   PAUSE(5),
-  /** The relay's listening sockets. */
+  /** A relay's listening sockets. This and the next two come once more if there are pools. */
   LISTENERS(6),
   /** Some connections, with their sockets and unsent bytes. It is repeated. */
   CONNECTIONS(7),

@@ -4,6 +4,7 @@ import static org.apiguardian.api.API.Status.INTERNAL;
 
 import dev.joingate.handover.ReceivedSockets;
 import dev.joingate.proxy.BindFailure;
+import dev.joingate.proxy.Proxy;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
@@ -15,11 +16,13 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.unix.Socket;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +43,7 @@ public final class Ports implements AutoCloseable {
 
   private final EventLoopGroup thread;
   private final ReceivedSockets received;
+  private final boolean freeBind;
   private final Set<EpollServerSocketChannel> listening = ConcurrentHashMap.newKeySet();
 
   /**
@@ -54,12 +58,13 @@ public final class Ports implements AutoCloseable {
   }
 
   public Ports(String name) {
-    this(name, new ReceivedSockets());
+    this(name, new ReceivedSockets(), false);
   }
 
   /** It listens on a socket of those that are received by then, if one has the address. */
   @API(status = INTERNAL)
-  public Ports(String name, ReceivedSockets received) {
+  public Ports(String name, ReceivedSockets received, boolean freeBind) {
+    this.freeBind = freeBind;
     this.received = received;
     thread =
         new MultiThreadIoEventLoopGroup(
@@ -119,6 +124,7 @@ public final class Ports implements AutoCloseable {
             .group(thread)
             .channelFactory(channels)
             .option(ChannelOption.SO_REUSEADDR, true)
+            .option(EpollChannelOption.IP_FREEBIND, freeBind)
             .childHandler(
                 new ChannelInitializer<Channel>() {
                   @Override
@@ -135,6 +141,16 @@ public final class Ports implements AutoCloseable {
     listening.add(channel);
     channel.closeFuture().addListener(closed -> listening.remove(channel));
     return channel;
+  }
+
+  /** Fails as {@link #listen} would, but takes no client. */
+  @API(status = INTERNAL)
+  public void tryBind(String setting, InetSocketAddress bind) throws BindFailure {
+    try {
+      Proxy.tryBind(bind, freeBind);
+    } catch (IOException e) {
+      throw new BindFailure(setting, bind, e);
+    }
   }
 
   /** The listening sockets, for a successor. They stay this object's to close. */

@@ -1,5 +1,7 @@
 package dev.joingate.metrics;
 
+import static org.apiguardian.api.API.Status.INTERNAL;
+
 import dev.joingate.admin.Version;
 import dev.joingate.admission.State;
 import dev.joingate.admission.Verdict;
@@ -7,6 +9,7 @@ import dev.joingate.config.Listener;
 import dev.joingate.control.Quorum;
 import dev.joingate.control.Snapshot;
 import dev.joingate.discovery.Server;
+import dev.joingate.pools.Pools;
 import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.proxy.Refusal;
@@ -14,6 +17,8 @@ import dev.joingate.proxy.Traffic;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Instant;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the current values into the registry when it is scraped, so the relay pays nothing for
@@ -40,7 +45,13 @@ public final class Metrics {
     probeTimes.observe(snapshot);
   }
 
-  public synchronized String scrape(Snapshot snapshot, Proxy proxy, Self self) {
+  public String scrape(Snapshot snapshot, Proxy proxy, Self self) {
+    return scrape(snapshot, proxy, self, null);
+  }
+
+  @API(status = INTERNAL)
+  public synchronized String scrape(
+      Snapshot snapshot, Proxy proxy, Self self, @Nullable Pools pools) {
     out.take(
         () -> {
           self(self);
@@ -52,6 +63,9 @@ public final class Metrics {
               .bound()
               .forEach(listener -> traffic(snapshot, listener.name(), proxy));
           probeTimes.read(out, snapshot);
+          if (pools != null) {
+            PoolReadings.read(out, pools);
+          }
         });
     return registry.scrape();
   }

@@ -1,5 +1,6 @@
 package dev.joingate.proxy;
 
+import dev.joingate.config.TcpPool;
 import io.netty.channel.IoEvent;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.epoll.EpollIoHandle;
@@ -92,7 +93,9 @@ final class Acceptor implements EpollIoHandle {
   }
 
   private void admit(Socket client, InetSocketAddress address) {
-    Refusal refusal = home.limits.enter(home.settings().maxConnections());
+    TcpPool pool = traffic.pool;
+    Refusal refusal =
+        pool == null ? home.limits.enter(home.settings().maxConnections()) : enter(pool);
     if (refusal != null) {
       Sockets.close(client, true);
       traffic.refused(refusal, address.getAddress(), home.gate.now());
@@ -100,12 +103,23 @@ final class Acceptor implements EpollIoHandle {
     }
     next = (next + 1) % workers.size();
     Worker worker = workers.get(next);
-    Connection connection = new Connection(worker, traffic, client, address);
+    Connection connection = new Connection(worker, traffic, pool, client, address);
     if (worker.loop.inEventLoop()) {
       connection.start();
     } else {
       worker.loop.execute(connection::start);
     }
+  }
+
+  private @Nullable Refusal enter(TcpPool pool) {
+    Refusal refusal = traffic.ofPool.enter(pool.maxConnections());
+    if (refusal == null) {
+      refusal = home.limits.enter(Integer.MAX_VALUE);
+      if (refusal != null) {
+        traffic.ofPool.leave();
+      }
+    }
+    return refusal;
   }
 
   /** The client stays queued after a failed accept, so trying again at once would spin. */

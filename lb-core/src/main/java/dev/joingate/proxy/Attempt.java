@@ -15,6 +15,9 @@ final class Attempt {
   /** When it had been sent a whole ClientHello, or {@link Loop#NEVER}. */
   long helloAt = Loop.NEVER;
 
+  /** It is a pool's server, and has not had its PROXY header yet. */
+  boolean headerDue;
+
   /** Its failure to answer has been reported. */
   boolean reported;
 
@@ -37,13 +40,19 @@ final class Attempt {
             owner.traffic.tally(state.id()),
             ConnectionState.timeOf(state.age(), now));
     attempt.sent = state.sent();
+    attempt.headerDue = state.headerDue();
     attempt.helloAt = ConnectionState.timeOf(state.helloAge(), now);
     return attempt;
   }
 
   ConnectionState.Server state(long now) {
     return new ConnectionState.Server(
-        serverId, end.socket, now - startedAt, sent, ConnectionState.ageOf(helloAt, now));
+        serverId,
+        end.socket,
+        now - startedAt,
+        sent,
+        ConnectionState.ageOf(helloAt, now),
+        headerDue);
   }
 
   boolean isConnected() {

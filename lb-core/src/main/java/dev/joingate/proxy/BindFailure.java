@@ -30,7 +30,11 @@ public final class BindFailure extends Exception {
               .formatted(port, setting);
     } else if (said.contains("assign requested")) {
       problem = "this machine does not have that address";
-      fix = "use one of its own, or \"0.0.0.0:" + port + "\", which also takes a floating address";
+      fix =
+          "use one of its own, or \"0.0.0.0:"
+              + port
+              + "\", which also takes a floating address; to wait for this one, set free-bind ="
+              + " true";
     } else if (said.contains("permission denied")) {
       problem = "this user may not listen on port " + port;
       fix = "use a port above 1023, or grant CAP_NET_BIND_SERVICE";

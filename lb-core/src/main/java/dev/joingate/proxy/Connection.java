@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joingate.config.Addresses;
 import dev.joingate.config.Network;
+import dev.joingate.config.TcpPool;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -27,11 +28,19 @@ import org.slf4j.MDC;
 final class Connection {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-  /** The only idle timeout: for a connection on which neither side ever sends a byte. */
+  /** For a connection on which neither side ever sends a byte. */
   private static final long FIRST_BYTE_TIMEOUT = Duration.ofSeconds(30).toNanos();
+
+  private static final byte[] NO_HEADER = new byte[0];
 
   final Worker worker;
   final Traffic traffic;
+
+  /**
+   * As it was set up when the client came; null on the control plane, which has no idle timeout.
+   */
+  final @Nullable TcpPool pool;
+
   final End client;
   final long arrivedAt;
   final int turn;
@@ -43,20 +52,31 @@ final class Connection {
   private boolean closed;
   private boolean released;
   private boolean fellSilent;
+  private long movedBytes;
+  private long movedAt;
 
   /** The caller has taken room for it from the limits. */
-  Connection(Worker worker, Traffic traffic, Socket socket, InetSocketAddress peer) {
+  Connection(
+      Worker worker,
+      Traffic traffic,
+      @Nullable TcpPool pool,
+      Socket socket,
+      InetSocketAddress peer) {
+    this.pool = pool;
     this.worker = worker;
     this.traffic = traffic;
     this.peer = peer;
     client = new End(socket, this);
     arrivedAt = worker.gate.now();
+    movedAt = arrivedAt;
     turn = traffic.turn.getAndIncrement();
   }
 
   private Connection(Worker worker, Traffic traffic, ConnectionState state) {
     this.worker = worker;
     this.traffic = traffic;
+    pool = traffic.pool;
+    movedAt = worker.gate.now();
     peer = state.peer();
     client = End.received(state.client(), this);
     arrivedAt = worker.gate.now() - state.age();
@@ -67,6 +87,9 @@ final class Connection {
   static void restore(Worker worker, Traffic traffic, ConnectionState state) {
     worker.limits.enterRegardless();
     Connection connection = new Connection(worker, traffic, state);
+    if (connection.pool != null) {
+      traffic.ofPool.enterRegardless();
+    }
     try {
       connection.restorePhase(state.phase(), worker.gate.now());
       for (End end : connection.ends()) {
@@ -117,7 +140,7 @@ final class Connection {
   void start() {
     boolean headerDue = false;
     for (Network network : worker.settings().proxyProtocolFrom()) {
-      headerDue |= network.contains(peer.getAddress());
+      headerDue |= pool == null && network.contains(peer.getAddress());
     }
     opening = new Opening(headerDue);
     worker.watch(this);
@@ -154,6 +177,7 @@ final class Connection {
         return relay.tick(now);
       } else if (!closed && dial != null) {
         dial.tick(now);
+        closeIfIdle(now);
       }
     } catch (RuntimeException | OutOfMemoryError e) {
       abandon(e);
@@ -165,6 +189,28 @@ final class Connection {
     if (!closed && relay != null) {
       relay.closeIfVanished(silenceMillis);
     }
+  }
+
+  /** A pool's connection that has moved no byte for its timeout, stalled or silent, is closed. */
+  void closeIfIdle(long now) {
+    if (pool == null || closed) {
+      return;
+    }
+    long bytes = relay != null ? relay.bytes() : requireNonNull(opening).size();
+    if (bytes != movedBytes) {
+      movedBytes = bytes;
+      movedAt = now;
+    } else if (now - movedAt
+        >= Objects.requireNonNullElse(traffic.pool, pool).idleTimeout().toNanos()) {
+      close("idle", relay != null && !relay.hasDeliveredAll());
+    }
+  }
+
+  /** What a server must be sent before the client's bytes. */
+  byte[] header() {
+    return pool == null || pool.sendProxy() == TcpPool.SendProxy.NONE
+        ? NO_HEADER
+        : SentHeader.of(pool.sendProxy(), peer, client.socket.localAddress());
   }
 
   /** Ends the dial. {@code answered} bytes from the server are in the worker's buffer. */
@@ -208,7 +254,10 @@ final class Connection {
     }
     worker.forget(this, relay == null ? null : relay.server.tally);
     if (sourceCounted) {
-      worker.limits.leaveSource(peer.getAddress());
+      sources().leaveSource(peer.getAddress());
+    }
+    if (pool != null) {
+      traffic.ofPool.leave();
     }
     worker.limits.leave();
     if (worker.settings().connectionLog() && !released) {
@@ -232,8 +281,8 @@ final class Connection {
     }
     sourceCounted =
         (relay != null || dial != null)
-            && worker.settings().maxPerSource() > 0
-            && worker.limits.enterSource(peer.getAddress(), Integer.MAX_VALUE);
+            && maxPerSource() > 0
+            && sources().enterSource(peer.getAddress(), Integer.MAX_VALUE);
   }
 
   private void open(Opening early) throws IOException {
@@ -253,8 +302,8 @@ final class Connection {
       }
     }
     if (dial == null) {
-      int most = worker.settings().maxPerSource();
-      sourceCounted = most > 0 && worker.limits.enterSource(peer.getAddress(), most);
+      int most = maxPerSource();
+      sourceCounted = most > 0 && sources().enterSource(peer.getAddress(), most);
       if (most > 0 && !sourceCounted) {
         refuse(Refusal.SOURCE_LIMIT);
         return;
@@ -263,6 +312,14 @@ final class Connection {
     }
     early.read(client, worker);
     dial.advance();
+  }
+
+  private Limits sources() {
+    return pool == null ? worker.limits : traffic.ofPool;
+  }
+
+  private int maxPerSource() {
+    return pool == null ? worker.settings().maxPerSource() : pool.maxPerSource();
   }
 
   private boolean hasOpeningBytes() {

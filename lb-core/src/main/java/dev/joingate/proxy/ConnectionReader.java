@@ -76,7 +76,7 @@ final class ConnectionReader {
 
   private ConnectionState.Server server() throws IOException {
     return new ConnectionState.Server(
-        in.readUTF(), socket(), in.readLong(), in.readInt(), in.readLong());
+        in.readUTF(), socket(), in.readLong(), in.readInt(), in.readLong(), in.readBoolean());
   }
 
   private Direction direction() throws IOException {

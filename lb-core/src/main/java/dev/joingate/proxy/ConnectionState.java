@@ -43,7 +43,7 @@ record ConnectionState(
       implements Phase {}
 
   /** An {@link Attempt}. */
-  record Server(String id, Socket socket, long age, int sent, long helloAge) {}
+  record Server(String id, Socket socket, long age, int sent, long helloAge, boolean headerDue) {}
 
   /** A {@link Flow}. */
   record Direction(

@@ -81,6 +81,7 @@ final class ConnectionWriter {
     out.writeLong(server.age());
     out.writeInt(server.sent());
     out.writeLong(server.helloAge());
+    out.writeBoolean(server.headerDue());
   }
 
   private void write(Direction direction) throws IOException {

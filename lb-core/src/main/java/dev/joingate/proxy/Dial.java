@@ -1,6 +1,7 @@
 package dev.joingate.proxy;
 
 import dev.joingate.config.Listener;
+import dev.joingate.config.TcpPool;
 import dev.joingate.monitor.Loop;
 import dev.joingate.routing.Choice;
 import dev.joingate.routing.Picker;
@@ -20,6 +21,9 @@ import java.util.List;
 final class Dial {
   private static final long HEDGE_AFTER = Duration.ofMillis(300).toNanos();
   private static final long CONNECT_TIMEOUT = Duration.ofSeconds(5).toNanos();
+
+  /** A pool may have hundreds of servers, and the public must not be able to visit them all. */
+  private static final int MOST_TRIES_IN_POOL = 4;
 
   private final Connection connection;
   private final Worker worker;
@@ -116,6 +120,9 @@ final class Dial {
 
   /** True if the attempt has become the connection's server. */
   private boolean settle(Attempt attempt) throws IOException {
+    if (attempt.headerDue && !sendHeader(attempt)) {
+      return false;
+    }
     int count = attempt.end.isReadable() ? attempt.end.read(worker, worker.backlog.readSize()) : 0;
     if (count < 0) {
       fail(attempt);
@@ -138,6 +145,24 @@ final class Dial {
       return true;
     }
     return false;
+  }
+
+  /** False while the socket is still connecting. Once it has, it is empty and takes all of it. */
+  private boolean sendHeader(Attempt attempt) throws IOException {
+    if (!attempt.isConnected()) {
+      // A connect that has failed is only told to whoever asks.
+      if (attempt.end.hasFailed()) {
+        throw new IOException("the connect failed");
+      }
+      return false;
+    }
+    byte[] header = connection.header();
+    worker.bytes(0, header.length).put(header);
+    if (attempt.end.write(worker, header.length) < header.length) {
+      throw new IOException("the server took no PROXY header");
+    }
+    attempt.headerDue = false;
+    return true;
   }
 
   /** The last look before a commit. A server whose etcd has just died still answers a hello. */
@@ -207,6 +232,9 @@ final class Dial {
   }
 
   private Choice pick(long now) {
+    if (connection.pool != null && tried.size() >= MOST_TRIES_IN_POOL) {
+      return Choice.Refuse.NO_SERVER;
+    }
     Choice choice =
         Picker.choose(
             worker.gate.table(), client, traffic.load, tried.isEmpty() ? turn : turn / 2, now);
@@ -233,10 +261,16 @@ final class Dial {
     Socket socket = null;
     try {
       socket = Sockets.toward(route.target());
+      TcpPool pool = connection.pool;
+      if (pool != null) {
+        Sockets.queueLittle(socket);
+      }
       socket.connect(route.target());
       End end = new End(socket, connection);
       end.register(worker);
-      attempts.add(new Attempt(route.serverId(), end, traffic.tally(route.serverId()), now));
+      Attempt attempt = new Attempt(route.serverId(), end, traffic.tally(route.serverId()), now);
+      attempt.headerDue = pool != null && pool.sendProxy() != TcpPool.SendProxy.NONE;
+      attempts.add(attempt);
     } catch (IOException e) {
       if (socket == null && Sockets.isOutOfDescriptors(e)) {
         return false;

@@ -25,9 +25,11 @@ final class Flow {
   /** The count when the sink was last seen to have acknowledged everything. */
   private long acknowledged;
 
-  private int unproved = PROOF_OF_READING;
+  private int unproved;
 
-  Flow(End from, End to, LongAdder total) {
+  /** A peer that is not {@code trusted} never earns the kernel's full queue. */
+  Flow(End from, End to, LongAdder total, boolean trusted) {
+    unproved = trusted ? PROOF_OF_READING : 0;
     this.from = from;
     this.to = to;
     this.total = total;

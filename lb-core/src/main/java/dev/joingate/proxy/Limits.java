@@ -26,10 +26,13 @@ final class Limits {
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicInteger descriptors = new AtomicInteger();
   private final Map<InetAddress, Integer> bySource = new ConcurrentHashMap<>();
-  private final long descriptorLimit;
+  private final long processLimit;
+  private volatile long descriptorLimit;
+  private volatile int servers;
   private volatile long usableDescriptors;
 
   Limits(long descriptorLimit) {
+    processLimit = descriptorLimit;
     this.descriptorLimit = descriptorLimit;
     reserveFor(0);
   }
@@ -44,7 +47,17 @@ final class Limits {
     }
   }
 
-  void reserveFor(int servers) {
+  /** Takes as many of the other's descriptors as these connections need, up to half. */
+  void takeShareOf(Limits other, long connections) {
+    long share = Math.min(processLimit / 2, connections == 0 ? 0 : connections * 3 + 2048);
+    descriptorLimit = share;
+    other.descriptorLimit = processLimit - share;
+    reserveFor(servers);
+    other.reserveFor(other.servers);
+  }
+
+  synchronized void reserveFor(int servers) {
+    this.servers = servers;
     long reserve = RESERVE + (long) RESERVE_PER_SERVER * servers;
     usableDescriptors = descriptorLimit - Math.min(reserve, descriptorLimit * 3 / 4);
   }

@@ -5,6 +5,7 @@ import static org.apiguardian.api.API.Status.INTERNAL;
 
 import dev.joingate.config.Listener;
 import dev.joingate.config.Settings;
+import dev.joingate.config.TcpPool;
 import dev.joingate.control.Connections;
 import dev.joingate.handover.Messages;
 import dev.joingate.handover.ReceivedSockets;
@@ -49,25 +50,62 @@ public final class Proxy implements Connections, AutoCloseable {
   private final AtomicReference<CompletableFuture<Void>> lastOrder =
       new AtomicReference<>(CompletableFuture.completedFuture(null));
   private final Map<String, Socket> inherited = new HashMap<>();
+  private final String section;
   private volatile Settings.Relaying relaying;
+  private volatile boolean freeBind;
 
   public Proxy(Gate gate, Settings.Relaying relaying) {
-    this(
-        gate,
-        relaying,
-        Math.min(Runtime.getRuntime().availableProcessors(), MOST_LOOPS),
-        Limits.ofThisProcess());
+    this(gate, relaying, usualThreads(), Limits.ofThisProcess());
   }
 
   Proxy(Gate gate, Settings.Relaying relaying, int threads, long descriptorLimit) {
+    this("listeners", "relay", gate, relaying, threads, descriptorLimit);
+  }
+
+  /** {@code section} is where its listeners stand in the configuration. */
+  private Proxy(
+      String section,
+      String threadName,
+      Gate gate,
+      Settings.Relaying relaying,
+      int threads,
+      long descriptorLimit) {
+    this.section = section;
     Epoll.ensureAvailability();
     this.relaying = relaying;
     limits = new Limits(descriptorLimit);
     loops =
         new MultiThreadIoEventLoopGroup(
-            threads, new DefaultThreadFactory("relay", true), EpollIoHandler.newFactory());
+            threads, new DefaultThreadFactory(threadName, true), EpollIoHandler.newFactory());
     loops.forEach(
         loop -> workers.add(new Worker((IoEventLoop) loop, gate, limits, backlog, this::relaying)));
+  }
+
+  /** A second relay, whose listeners are pools. */
+  @API(status = INTERNAL)
+  public static Proxy forPools(Gate gate, Settings.Relaying relaying) {
+    return new Proxy("pools", "pool-relay", gate, relaying, usualThreads(), Limits.ofThisProcess());
+  }
+
+  private static int usualThreads() {
+    return Math.min(Runtime.getRuntime().availableProcessors(), MOST_LOOPS);
+  }
+
+  /**
+   * Treats the new clients of these pools by their settings, on descriptors taken from the other.
+   */
+  @API(status = INTERNAL)
+  public void servePools(List<TcpPool> pools, Proxy controlPlane) {
+    pools.forEach(pool -> traffic(pool.name()).pool = pool);
+    // A pool that has been removed may still have its connections.
+    long most = pools.stream().mapToLong(TcpPool::maxConnections).sum();
+    limits.takeShareOf(controlPlane.limits, Math.max(most, connections()));
+  }
+
+  /** Whether later binds may name an address that the host does not hold. */
+  @API(status = INTERNAL)
+  public void setFreeBind(boolean free) {
+    freeBind = free;
   }
 
   /** Why the relay cannot run on this machine, if it cannot. */
@@ -131,8 +169,8 @@ public final class Proxy implements Connections, AutoCloseable {
 
   /** Fails as listening there would, but takes no client. */
   @API(status = INTERNAL)
-  public static void tryBind(InetSocketAddress bind) throws IOException {
-    Sockets.close(Sockets.bind(bind), false);
+  public static void tryBind(InetSocketAddress bind, boolean free) throws IOException {
+    Sockets.close(Sockets.bind(bind, free), false);
   }
 
   private void bindExactly(Map<String, InetSocketAddress> wanted, ReceivedSockets received)
@@ -160,11 +198,11 @@ public final class Proxy implements Connections, AutoCloseable {
         Socket given = held == null ? received.take(entry.getValue()) : held;
         opened.put(
             entry.getKey(),
-            given == null ? Sockets.listen(entry.getValue()) : Sockets.listen(given));
+            given == null ? Sockets.listen(entry.getValue(), freeBind) : Sockets.listen(given));
       } catch (IOException e) {
         opened.keySet().removeAll(inherited.keySet());
         opened.values().forEach(socket -> Sockets.close(socket, false));
-        throw new BindFailure("listeners." + entry.getKey() + ".bind", entry.getValue(), e);
+        throw new BindFailure(section + "." + entry.getKey() + ".bind", entry.getValue(), e);
       }
     }
     obsolete.forEach(this::stop);

@@ -19,6 +19,14 @@ public enum Refusal {
     this.explanation = explanation;
   }
 
+  String explanationIn(String pool) {
+    return switch (this) {
+      case CONNECTION_LIMIT -> "pools." + pool + ".limits.connections is reached";
+      case SOURCE_LIMIT -> "its address has reached pools." + pool + ".limits.per-source";
+      default -> explanation;
+    };
+  }
+
   public String id() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }

@@ -25,8 +25,10 @@ final class Relay {
   Relay(Connection connection, Attempt server) {
     this.connection = connection;
     this.server = server;
-    toServer = new Flow(connection.client, server.end, server.tally.toServer);
-    toClient = new Flow(server.end, connection.client, server.tally.toClient);
+    toServer =
+        new Flow(connection.client, server.end, server.tally.toServer, connection.pool == null);
+    toClient =
+        new Flow(server.end, connection.client, server.tally.toClient, connection.pool == null);
   }
 
   Relay(Connection connection, ConnectionState.Relaying state, long now) {
@@ -98,7 +100,15 @@ final class Relay {
   }
 
   boolean hasSpoken() {
-    return toServer.bytes() + toClient.bytes() > 0;
+    return bytes() > 0;
+  }
+
+  long bytes() {
+    return toServer.bytes() + toClient.bytes();
+  }
+
+  boolean hasDeliveredAll() {
+    return !toServer.hasUnsent() && !toClient.hasUnsent();
   }
 
   void close(Worker worker, boolean reset) {

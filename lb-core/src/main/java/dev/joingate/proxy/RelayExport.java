@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.apiguardian.api.API;
 
 /**
- * The old daemon's relay during a hand-over. While it is paused every event loop is blocked, so
+ * The old daemon's relays during a hand-over. While they are paused every event loop is blocked, so
  * nothing changes, and carrying on needs no repair. One thread uses it.
  */
 @API(status = INTERNAL)
@@ -23,11 +23,12 @@ public final class RelayExport implements AutoCloseable {
   /** Small enough that the successor reads one message while the next is written. */
   private static final int BATCH = 64;
 
-  private final Proxy proxy;
-  private final List<List<Connection>> byLoop = new ArrayList<>();
+  private final List<Proxy> relays;
+  private final List<Paused> paused = new ArrayList<>();
   private final List<CompletableFuture<Void>> resumed = new ArrayList<>();
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-  private List<Acceptor> acceptors = List.of();
+
+  private record Paused(List<Acceptor> acceptors, List<List<Connection>> byLoop) {}
 
   /** What becomes of the connections here. */
   public enum Outcome {
@@ -40,30 +41,48 @@ public final class RelayExport implements AutoCloseable {
   }
 
   /** From now on the death of either process resets connections, rather than seem to end them. */
-  public RelayExport(Proxy proxy) {
-    this.proxy = proxy;
-    proxy
-        .onEveryLoop(worker -> worker.setHandingOver(true))
-        .completeOnTimeout(null, HandOverSocket.PROMPTLY.toSeconds(), TimeUnit.SECONDS)
-        .join();
+  public RelayExport(List<Proxy> relays) {
+    this.relays = relays;
+    for (Proxy relay : relays) {
+      relay
+          .onEveryLoop(worker -> worker.setHandingOver(true))
+          .completeOnTimeout(null, HandOverSocket.PROMPTLY.toSeconds(), TimeUnit.SECONDS)
+          .join();
+    }
   }
 
   public void pause() throws IOException {
-    acceptors = proxy.acceptors();
-    // In order: the first loop accepts, and what it has dealt out is then ahead in every queue.
-    for (Worker worker : proxy.workers()) {
-      CompletableFuture<List<Connection>> paused = new CompletableFuture<>();
-      resumed.add(CompletableFuture.runAsync(() -> stayPaused(worker, paused), worker.loop));
-      try {
-        byLoop.add(paused.orTimeout(HandOverSocket.PROMPTLY.toSeconds(), TimeUnit.SECONDS).join());
-      } catch (CompletionException e) {
-        throw new IOException("a relay thread is stuck", e);
+    for (Proxy relay : relays) {
+      Paused one = new Paused(relay.acceptors(), new ArrayList<>());
+      paused.add(one);
+      // In order: the first loop accepts, and what it has dealt out is then ahead in every queue.
+      for (Worker worker : relay.workers()) {
+        CompletableFuture<List<Connection>> found = new CompletableFuture<>();
+        resumed.add(
+            CompletableFuture.runAsync(
+                () -> stayPaused(worker, one.acceptors(), found), worker.loop));
+        try {
+          one.byLoop()
+              .add(found.orTimeout(HandOverSocket.PROMPTLY.toSeconds(), TimeUnit.SECONDS).join());
+        } catch (CompletionException e) {
+          throw new IOException("a relay thread is stuck", e);
+        }
       }
     }
   }
 
   /** Only while paused. Gives the number of connections. */
   public int sendTo(HandOverSocket successor) throws IOException {
+    int count = 0;
+    for (Paused relay : paused) {
+      count += send(relay.acceptors(), relay.byLoop(), successor);
+    }
+    return count;
+  }
+
+  private static int send(
+      List<Acceptor> acceptors, List<List<Connection>> byLoop, HandOverSocket successor)
+      throws IOException {
     List<Socket> listeners = new ArrayList<>();
     for (Acceptor acceptor : acceptors) {
       if (!acceptor.inherited) {
@@ -92,19 +111,20 @@ public final class RelayExport implements AutoCloseable {
   public void end(Outcome how) {
     if (outcome.complete(how) && how == Outcome.RELEASE) {
       resumed.forEach(CompletableFuture::join);
-      proxy.stopAccepting();
+      relays.forEach(Proxy::stopAccepting);
     }
   }
 
   @Override
   public void close() {
     end(Outcome.CARRY_ON);
-    proxy.onEveryLoop(worker -> worker.setHandingOver(false));
+    relays.forEach(relay -> relay.onEveryLoop(worker -> worker.setHandingOver(false)));
   }
 
-  private void stayPaused(Worker worker, CompletableFuture<List<Connection>> paused) {
+  private void stayPaused(
+      Worker worker, List<Acceptor> acceptors, CompletableFuture<List<Connection>> found) {
     List<Connection> connections = worker.connections();
-    paused.complete(connections);
+    found.complete(connections);
     switch (outcome.join()) {
       case CARRY_ON -> {}
       case RESET -> connections.forEach(one -> one.close("hand-over-failed", true));

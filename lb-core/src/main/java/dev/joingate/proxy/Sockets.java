@@ -19,6 +19,8 @@ final class Sockets {
   // From <errno.h> and <netinet/tcp.h>, the same on x86-64 and arm64.
   private static final int ENFILE = 23;
   private static final int EMFILE = 24;
+  private static final int IPPROTO_IP = 0;
+  private static final int IP_FREEBIND = 15;
   private static final int IPPROTO_TCP = 6;
   private static final int TCP_KEEPIDLE = 4;
   private static final int TCP_KEEPINTVL = 5;
@@ -35,8 +37,8 @@ final class Sockets {
   private Sockets() {}
 
   /** A wildcard address takes both IPv4 and IPv6, where the machine has both. */
-  static Socket listen(InetSocketAddress bind) throws IOException {
-    Socket socket = bind(bind);
+  static Socket listen(InetSocketAddress bind, boolean free) throws IOException {
+    Socket socket = bind(bind, free);
     try {
       return listen(socket);
     } catch (IOException e) {
@@ -45,14 +47,17 @@ final class Sockets {
     }
   }
 
-  /** A socket that has the address, and does not listen yet. */
-  static Socket bind(InetSocketAddress bind) throws IOException {
+  /** A socket that does not listen yet. With {@code free}, the host need not hold the address. */
+  static Socket bind(InetSocketAddress bind, boolean free) throws IOException {
     boolean wildcard = bind.getAddress().isAnyLocalAddress();
     boolean ipv6 = wildcard ? Socket.isIPv6Preferred() : bind.getAddress() instanceof Inet6Address;
     Socket socket = open(ipv6);
     try {
       socket.setReuseAddress(true);
-
+      if (free) {
+        // It holds for IPv6 too, and needs no privilege.
+        socket.setIntOpt(IPPROTO_IP, IP_FREEBIND, 1);
+      }
       InetAddress any = InetAddress.getByAddress(new byte[ipv6 ? 16 : 4]);
       socket.bind(wildcard ? new InetSocketAddress(any, bind.getPort()) : bind);
       return socket;
@@ -89,6 +94,14 @@ final class Sockets {
     socket.setIntOpt(IPPROTO_TCP, TCP_KEEPIDLE, 30);
     socket.setIntOpt(IPPROTO_TCP, TCP_KEEPINTVL, 10);
     socket.setIntOpt(IPPROTO_TCP, TCP_KEEPCNT, 3);
+  }
+
+  /**
+   * Keeps the kernel from growing a pool's socket to a server to megabytes for a stalled client.
+   */
+  static void queueLittle(Socket socket) throws IOException {
+    socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT);
+    socket.setReceiveBufferSize(MOST_UNSENT);
   }
 
   /** Lifts {@link #MOST_UNSENT}, which costs a fast reader two fifths of its rate. */

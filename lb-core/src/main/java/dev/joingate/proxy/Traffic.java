@@ -1,8 +1,10 @@
 package dev.joingate.proxy;
 
 import static java.util.Objects.requireNonNull;
+import static org.apiguardian.api.API.Status.INTERNAL;
 
 import dev.joingate.config.Addresses;
+import dev.joingate.config.TcpPool;
 import dev.joingate.handover.Messages;
 import dev.joingate.routing.ClientTurns;
 import dev.joingate.routing.HedgeBudget;
@@ -14,10 +16,13 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +32,13 @@ public final class Traffic {
   private static final long WARN_EVERY = Duration.ofSeconds(30).toNanos();
 
   final String listener;
+
+  /** Counts a pool's clients against its own limits. */
+  final Limits ofPool = new Limits(Long.MAX_VALUE);
+
+  /** Null for the control plane's listeners. */
+  volatile @Nullable TcpPool pool;
+
   final LongAdder replays = new LongAdder();
   final LongAdder hedges = new LongAdder();
   final LongAdder selfAvoided = new LongAdder();
@@ -83,6 +95,21 @@ public final class Traffic {
   public int open(String serverId) {
     Tally tally = tallies.get(serverId);
     return tally == null ? 0 : tally.open.get();
+  }
+
+  /** The servers that have any, by id. */
+  @API(status = INTERNAL)
+  public Map<String, Integer> openByServer() {
+    Map<String, Integer> open = new TreeMap<>();
+    tallies.forEach((id, tally) -> open.put(id, tally.open.get()));
+    open.values().removeIf(count -> count == 0);
+    return open;
+  }
+
+  /** A pool's clients, with a server or not. */
+  @API(status = INTERNAL)
+  public int poolClients() {
+    return ofPool.connections();
   }
 
   public Tally tally(String serverId) {
@@ -164,7 +191,7 @@ public final class Traffic {
           listener,
           Addresses.text(client),
           count,
-          cause.explanation);
+          pool == null ? cause.explanation : cause.explanationIn(listener));
     }
   }
 }

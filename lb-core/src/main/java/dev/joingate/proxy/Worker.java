@@ -127,13 +127,17 @@ final class Worker {
   private void sweep() {
     sweeping = false;
     keepSweeping();
-    closeVanished(VANISHED_AFTER_MILLIS);
+    closeVanishedAndIdle(VANISHED_AFTER_MILLIS);
   }
 
-  void closeVanished(long silenceMillis) {
+  void closeVanishedAndIdle(long silenceMillis) {
     List<Connection> relayed = new ArrayList<>();
     byServer.values().forEach(relayed::addAll);
-    relayed.forEach(connection -> connection.closeIfVanished(silenceMillis));
+    long now = gate.now();
+    for (Connection connection : relayed) {
+      connection.closeIfVanished(silenceMillis);
+      connection.closeIfIdle(now);
+    }
   }
 
   void enforceDeadlines() {

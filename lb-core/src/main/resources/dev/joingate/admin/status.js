@@ -90,6 +90,26 @@ function showServers(status) {
   table("servers", ["Server", ...listeners.map((name) => `Listener ${name}`), ...checks.map((name) => `Check: ${name}`)], rows);
 }
 
+function showPools(pools, now) {
+  fill(byId("pools"), Object.entries(pools ?? {}).map(([name, pool]) => {
+    const rows = pool.servers.map((server) => {
+      const ready = server.reason === "ready";
+      const state = verdict("td", TONES[server.state], ready ? server.state : `${server.state}: ${words(server.reason)}`, !ready && server.detail);
+      state.firstChild.after(element("time", "", ` for ${age(server.since, now)}`));
+      return element("tr", "",
+        element("th", "", element("b", "", server.id), element("small", "", server.name === server.id ? "" : server.name)),
+        state, element("td", "", String(server.connections)));
+    });
+    const head = element("tr", "", ...["Server", "State", "Connections"].map((text) => element("th", "", text)));
+    const section = element("section", "",
+      element("h2", "", `Pool ${name}`),
+      element("p", "", `On ${pool.bind}: ${pool.admitted} admitted, ${pool.connections} of ${count(pool.limit, "connection")}.`),
+      element("div", "scroll", element("table", "", element("thead", "", head), element("tbody", "", ...rows))));
+    section.dataset.pool = name;
+    return section;
+  }));
+}
+
 function showMembers(home) {
   byId("etcd").hidden = !home;
   if (!home) return;
@@ -134,9 +154,10 @@ function show(status) {
     join.possible ? "A server can join" : "No server can join now", join.detail);
   fill(byId("warnings"), status.warnings.map((text) => element("li", "wary", element("b", "", "! "), text)));
   showServers(status);
+  showPools(status.pools, status.time);
   showMembers(status.home);
   showChanges(status.changes);
-  fill(byId("about"), [new Text(`${status.distribution} · version ${status.version} · updated ${clock(status.time)}`)]);
+  fill(byId("about"), [new Text(`${status.cluster ? `${status.cluster} · ` : ""}${status.distribution} · version ${status.version} · updated ${clock(status.time)}`)]);
   document.title = status.serving ? "joingate" : `✗ ${state} · joingate`;
 }
 

@@ -79,7 +79,8 @@ final class StateFileTest extends Scenario {
             GOLDEN.drained(),
             GOLDEN.onceAdmitted(),
             Map.of("192.0.2.2", new SidecarReport.Drain("d1", 30_000, true, false)),
-            List.of("a1", "a2"));
+            List.of("a1", "a2"),
+            Map.of("https", Set.of("192.0.2.31")));
 
     assertThat(new StateFile(folder).save(state)).isTrue();
 

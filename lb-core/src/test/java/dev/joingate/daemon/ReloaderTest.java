@@ -15,6 +15,7 @@ import dev.joingate.control.Declined;
 import dev.joingate.control.Saver;
 import dev.joingate.discovery.Resolver;
 import dev.joingate.monitor.ThreadLoop;
+import dev.joingate.pools.Pools;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Gate;
 import dev.joingate.proxy.Proxy;
@@ -27,6 +28,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -67,7 +69,15 @@ final class ReloaderTest extends OnSite {
     control.start();
     proxy.listen(settings.bound(), settings.relaying());
     reloader =
-        new Reloader(source, watch, settings, prober, control, proxy, new Activation(List.of()));
+        new Reloader(
+            source,
+            watch,
+            settings,
+            prober,
+            control,
+            proxy,
+            new Pools(settings, proxy, Runnable::run, Map.of(), control::savePoolDrains),
+            new Activation(List.of()));
     String further = "listeners.tunnel { bind = \"%s\", server-port = %d }\n";
     site.edit(api, further.formatted(Site.text(site.api), site.apiservers.get(0).port()) + api);
   }

@@ -98,7 +98,7 @@ final class SuccessorTest extends Scenario {
     Messages.Offer offer = JSON.fromJson(written, Messages.Offer.class);
 
     assertThat(JSON.toJsonTree(offer)).isEqualTo(written);
-    assertThat(offer.state().saved().drained()).containsExactly("192.0.2.1");
+    assertThat(offer.state().cluster().saved().drained()).containsExactly("192.0.2.1");
   }
 
   private LiveState liveState() {

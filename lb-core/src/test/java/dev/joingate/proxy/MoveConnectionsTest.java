@@ -182,7 +182,7 @@ final class MoveConnectionsTest {
         new ConnectionReader(body, Collections.nCopies(4, socket), Unpooled::wrappedBuffer)
             .readAll();
 
-    ConnectionState.Server server = new ConnectionState.Server("m1", socket, 6, 2, 5);
+    ConnectionState.Server server = new ConnectionState.Server("m1", socket, 6, 2, 5, false);
     InetSocketAddress peer = new InetSocketAddress(Wire.address("192.0.2.9"), 4711);
     ByteBuf bytes = Unpooled.wrappedBuffer(Wire.bytes("hi"));
     assertThat(read)
@@ -301,7 +301,7 @@ final class MoveConnectionsTest {
   private final class Pair implements AutoCloseable {
     final HandOverSocket old;
     final HandOverSocket successor;
-    final RelayExport export = new RelayExport(rig.proxy);
+    final RelayExport export = new RelayExport(List.of(rig.proxy));
     Proxy next = new Proxy(rig.gate, SETTINGS, 2, Long.MAX_VALUE);
     final RelayImport imported = new RelayImport(next);
 

@@ -78,7 +78,7 @@ class VanishedPeerTest {
   }
 
   private int sweep() {
-    rig.proxy.onEveryLoop(worker -> worker.closeVanished(SILENCE_MILLIS)).join();
+    rig.proxy.onEveryLoop(worker -> worker.closeVanishedAndIdle(SILENCE_MILLIS)).join();
     return rig.proxy.connections();
   }
 }

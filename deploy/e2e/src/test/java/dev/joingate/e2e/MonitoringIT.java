@@ -45,12 +45,18 @@ class MonitoringIT {
   void thePageAndTheMetricsFollowAJoinAndAFailure(@TempDir Path dir) throws IOException {
     List<Server> founders = plane.found(2);
     Server joiner = plane.server(3);
-    Joingate joingate = plane.joingate().servers(founders).start();
+    String here = plane.subnet().balancer();
+    // The pool's one server is joingate's own admin port.
+    String pool =
+        "pools.web { bind = \"%s:%d\", server-port = %d, servers = [\"%1$s\"], check.path = /livez }"
+            .formatted(here, plane.subnet().sparePorts(1)[0], plane.subnet().admin());
+    Joingate joingate = plane.joingate().servers(founders).set(pool).start();
     Prometheus prometheus = new Prometheus(plane, joingate.adminUrl("/metrics"), dir);
     try (Browser browser = new Browser(plane.logs())) {
       browser.open(joingate.adminUrl("/"));
       browser.awaitText("#serving", "Serving", "api: 2 admitted", "registration: 2 admitted");
       browser.awaitText("#joinable", "A server can join");
+      browser.awaitText("[data-pool='web']", "Pool web", "1 admitted", here);
 
       plane.startLearner(joiner);
       browser.awaitText(row(joiner), "discovered", "out", "etcd learner", "not yet promoted");
