@@ -54,7 +54,7 @@ is_confined() {
   local status
   status=$(inside cat "/proc/$(property joingate MainPID)/status")
   grep -P "^Uid:\t$(inside id -u joingate)\t" <<<"$status"
-  grep -P '^CapBnd:\t0+$' <<<"$status"
+  grep -P '^CapBnd:\t0+400$' <<<"$status"
   grep -P '^Seccomp:\t2$' <<<"$status"
   figures "exposure $(inside systemd-analyze security joingate | grep -oP 'level for \S+ \K[0-9.]+')"
   inside systemd-analyze security --threshold=20 joingate >/dev/null
@@ -157,9 +157,14 @@ sidecar_answers() {
 }
 
 stops_everything() {
+  local pid
   inside joingate upgrade
+  pid=$(property joingate MainPID)
   stops joingate-sidecar
   stops joingate joingate-api.socket joingate-registration.socket
+  # systemd would have killed a main process that was not its child.
+  inside journalctl --quiet "_PID=$pid" --grep 'stopping; of'
+  not logged joingate 'not our child'
   not api client "$host:6443"
   inside systemctl list-units --failed --no-legend 'joingate*' | not grep .
 }

@@ -25,15 +25,17 @@ upgrade_running() {
   systemd_runs || return 0
   upgrade joingate-sidecar.service --sidecar
   upgrade joingate.service
+  systemctl list-units --plain --no-legend --state=active 'joingate@*.service' |
+    while read -r instance _; do
+      case $instance in joingate@*.service) name=${instance#*@} ;; *) continue ;; esac
+      upgrade "$instance" --cluster "${name%.service}" </dev/null
+    done
 }
 
 # A running daemon lives with a bad file on disk; a new one would not start.
 would_start() {
-  if [ "${1:-}" = --sidecar ]; then
-    /usr/bin/joingate reload --sidecar
-  elif [ $# -gt 0 ] || [ -e /etc/joingate/joingate.conf ]; then
-    /usr/bin/joingate validate "$@"
-  fi
+  case ${1:-} in --sidecar) file=sidecar ;; --cluster) file=$2 ;; *) file=joingate ;; esac
+  [ ! -e /etc/joingate/"$file".conf ] || /usr/bin/joingate validate "$@"
 }
 
 # upgrade UNIT [OPTION...]

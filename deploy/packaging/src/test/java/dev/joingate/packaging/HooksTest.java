@@ -86,6 +86,16 @@ class HooksTest {
   }
 
   @Test
+  void everyNamedClusterIsUpgradedToo() throws IOException {
+    joingate(0, 0);
+    script("systemctl", "[ $1 != list-units ] || echo joingate@prod.service loaded active running");
+
+    for (List<String> calls : upgrades()) {
+      assertThat(calls).contains("joingate@prod.service: upgrade --json --cluster prod");
+    }
+  }
+
+  @Test
   void whatDoesNotRunIsNotStarted() throws IOException {
     joingate(0, 0);
     standIn("systemctl", 3);
@@ -139,6 +149,7 @@ class HooksTest {
   /** With the exit status of its `upgrade`, who answers that, and its other commands' status. */
   private void joingate(int upgrade, String daemon, int others) throws IOException {
     TestPki.write(dir.resolve("etc/joingate/joingate.conf"), "");
+    TestPki.write(dir.resolve("etc/joingate/sidecar.conf"), "");
     script(
         "usr/bin/joingate",
         """

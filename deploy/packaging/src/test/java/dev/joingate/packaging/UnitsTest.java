@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joingate.fixture.programs.Outcome;
 import dev.joingate.fixture.programs.Program;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,6 +53,20 @@ final class UnitsTest {
 
     assertThat(result.output()).contains("Overall exposure level for " + unit);
     assertThat(result.exit()).as(result.output()).isZero();
+  }
+
+  @Test
+  void aNamedClustersUnitIsTheUsualOneWithItsName() throws IOException {
+    assertThat(settings("joingate@.service"))
+        .contains("ExecStart=/usr/bin/joingate run --cluster %i", "StateDirectory=joingate-%i")
+        .map(line -> line.replaceAll("( --cluster |-)%i", ""))
+        .isEqualTo(settings("joingate.service"));
+  }
+
+  private static List<String> settings(String unit) throws IOException {
+    return Files.readAllLines(UNITS.resolve(unit)).stream()
+        .filter(line -> !line.startsWith("#") && !line.startsWith("Description="))
+        .toList();
   }
 
   private static Result analyze(List<String> arguments) {
