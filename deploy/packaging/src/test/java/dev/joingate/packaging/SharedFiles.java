@@ -14,7 +14,8 @@ import picocli.CommandLine;
 /** Fills the distribution's share folder, which is laid out as /usr/share is. */
 final class SharedFiles {
   /** The folders of deploy/dist that go to share/joingate. Maven copies the others. */
-  private static final List<String> SHIPPED = List.of("systemd", "recipes", "monitoring", "rbac");
+  private static final List<String> SHIPPED =
+      List.of("systemd", "recipes", "monitoring", "rbac", "ansible");
 
   private static final String FACTS = "lb-core/src/test/resources/dev/joingate/checks/";
 

@@ -1,0 +1,25 @@
+---
+# Sets up or upgrades joingate on every host of the inventory. See inventory.example.yml.
+- name: Set up the sidecars
+  hosts: joingate_servers
+  become: true
+  roles:
+    - role: joingate
+      joingate_part: sidecar
+
+- name: Set up the balancers, one at a time
+  hosts: joingate_balancers
+  become: true
+  serial: 1
+  roles:
+    - role: joingate
+      joingate_part: balancer
+
+- name: Set up the node-local pods, a few at a time
+  hosts: joingate_workers
+  become: true
+  serial: [1, 20%]
+  max_fail_percentage: 0
+  roles:
+    - role: joingate
+      joingate_part: node_local
