@@ -62,11 +62,16 @@ final class ImportCommand implements Callable<Integer> {
   @Option(names = "--external-datastore", description = "The servers run no etcd members.")
   boolean externalDatastore;
 
+  @Option(
+      names = "--pools",
+      description = "Convert the other plain TCP pools too, such as the ingress on 80 and 443.")
+  boolean pools;
+
   @Mixin Output output = new Output();
 
   private record Remark(int line, String kind, String text) {}
 
-  private record Report(String from, String configuration, List<Remark> notes) {}
+  private record Report(String from, String configuration, List<Remark> notes, String advice) {}
 
   @Override
   public Integer call() {
@@ -76,7 +81,8 @@ final class ImportCommand implements Callable<Integer> {
             apiPool,
             registrationPool,
             credentials,
-            externalDatastore);
+            externalDatastore,
+            pools);
     Source source = read();
     Importer.Result result = Importer.convert(source, choices, Machine.local());
     List<Remark> remarks = new ArrayList<>();
@@ -88,8 +94,11 @@ final class ImportCommand implements Callable<Integer> {
               Text.printable(
                   source.place(note.line()) + ": " + note.kind().id() + ": " + note.text(), 1000));
     }
+    if (!result.advice().isEmpty()) {
+      output.err().println(Text.printable(result.advice(), 1000));
+    }
     output.report(
-        new Report(result.product(), result.configuration(), remarks),
+        new Report(result.product(), result.configuration(), remarks, result.advice()),
         () -> result.configuration().stripTrailing());
     return Main.FINE;
   }

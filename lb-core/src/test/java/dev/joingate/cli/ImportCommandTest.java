@@ -59,6 +59,16 @@ class ImportCommandTest {
   }
 
   @Test
+  void poolsAreConvertedOnRequestAndTheAdviceComesLast(@TempDir Path dir) throws IOException {
+    Path old = Path.of(file(dir));
+    Files.writeString(old, Files.readString(old) + "\nlisten web\n bind :80\n server w 192.0.2.31");
+    assertThat(run("import", "--pools", old.toString())).isZero();
+    assertThat(SettingsLoader.parse(out.toString(), dir.resolve("joingate.conf")).host().pools())
+        .hasSize(1);
+    assertThat(err.toString().strip()).endsWith("joingate can replace HAProxy.");
+  }
+
+  @Test
   void aMissingFileIsAWrongCallThatPrintsNoConfiguration(@TempDir Path dir) {
     assertThat(run("import", dir.resolve("absent").toString())).isEqualTo(2);
     assertThat(out.toString()).isEmpty();

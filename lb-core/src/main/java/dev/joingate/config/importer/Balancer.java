@@ -18,8 +18,17 @@ record Balancer(
   private static final int MAX_LINKS = 200_000;
   private static final int MAX_STEPS = 5_000_000;
 
-  /** Something other than the control plane that listens, named as a message would name it. */
-  record OtherListener(String title, List<Pool.Bind> binds) {}
+  /**
+   * Something that listens and is no pool, named as a message would name it.
+   *
+   * @param binds those of its TCP binds that are known and that nothing else may take
+   * @param ownPage whether it only tells of the old balancer itself, and so ends with it
+   */
+  record OtherListener(String title, List<Pool.Bind> binds, boolean ownPage) {
+    OtherListener(String title, List<Pool.Bind> binds) {
+      this(title, binds, false);
+    }
+  }
 
   /** The file's size does not keep binds times pools small. */
   static void checkLinks(Source source, long links) {

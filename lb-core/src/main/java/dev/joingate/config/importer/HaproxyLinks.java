@@ -104,6 +104,8 @@ final class HaproxyLinks {
       leads |= !backend.members().isEmpty();
       if (backend.members().isEmpty()) {
         noteHealth(backend.section().block(), link.binds());
+        otherListeners.add(
+            new Balancer.OtherListener(backend.title(), List.of(), isOwnPage(backend)));
       }
     }
     return leads;
@@ -131,7 +133,16 @@ final class HaproxyLinks {
   private void withoutPool(HaproxyProxy proxy, List<Pool.Bind> binds, Set<String> targets) {
     String why =
         proxy.isFrontend() ? " is disabled, or leads to no pool of this file" : " has no servers";
-    notes.add(Note.skipped(proxy.line(), proxy.title() + why));
+    boolean page =
+        targets.isEmpty()
+            ? isOwnPage(proxy)
+            : targets.stream()
+                .allMatch(
+                    name ->
+                        backends.containsKey(name)
+                            && isOwnPage(Objects.requireNonNull(backends.get(name))));
+    String instead = page ? ": joingate's own status page and metrics are on admin.bind" : "";
+    notes.add(Note.skipped(proxy.line(), proxy.title() + why + instead));
     if (!proxy.enabled() || binds.isEmpty()) {
       return;
     }
@@ -141,10 +152,24 @@ final class HaproxyLinks {
             proxy.title(),
             binds.stream()
                 .filter(bind -> targets.isEmpty() || !Route.isUsual(bind.port()))
-                .toList()));
+                .toList(),
+            page));
     noteHealth(
         Stream.concat(proxy.section().block().stream(), proxy.all("monitor-uri").stream()).toList(),
         binds);
+  }
+
+  /** Whether a section with no servers serves HAProxy's statistics, metrics or health. */
+  private boolean isOwnPage(HaproxyProxy proxy) {
+    List<Directive> lines = proxy.section().block();
+    spend(lines.size());
+    return lines.stream().noneMatch(line -> line.words().contains("redirect"))
+        && lines.stream()
+            .anyMatch(
+                line ->
+                    line.keyword().equals("stats")
+                        || line.words().contains("prometheus-exporter")
+                        || HaproxyReview.answersHealth(line));
   }
 
   private void noteHealth(List<Directive> lines, List<Pool.Bind> binds) {

@@ -28,8 +28,11 @@ final class HaproxyReader {
     reader.branches(sections);
     List<HaproxyProxy> proxies = HaproxyProxy.among(sections);
     HaproxyLinks links = new HaproxyLinks(source, proxies, reader.notes);
-    return new Balancer(
-        "HAProxy", reader.pools(proxies, links), links.otherListeners(), reader.notes, "");
+    List<Balancer.OtherListener> others = new ArrayList<>(links.otherListeners());
+    sections.stream()
+        .filter(section -> section.keyword().equals("log-forward"))
+        .forEach(section -> others.add(new Balancer.OtherListener("log-forward", List.of())));
+    return new Balancer("HAProxy", reader.pools(proxies, links), others, reader.notes, "");
   }
 
   private void note(Directive section) {
@@ -83,10 +86,17 @@ final class HaproxyReader {
               proxy.line(),
               proxy.enabled(),
               proxy.members(),
-              ways.stream().map(way -> new Pool.Front(way.front().name(), way.binds())).toList(),
+              ways.stream().map(way -> front(proxy, way)).toList(),
               () -> review(proxy, ways)));
     }
     return pools;
+  }
+
+  private Pool.Front front(HaproxyProxy pool, Link way) {
+    return new Pool.Front(
+        way.front().name(),
+        way.binds(),
+        bind -> HaproxyPool.read(pool, way, bind, name -> !systemResolvers.contains(name)));
   }
 
   private List<Note> review(HaproxyProxy pool, List<Link> ways) {

@@ -19,7 +19,7 @@ final class HaproxyReview {
           "check", "check-ssl", "no-check", "no-backup", "enabled", "v4v6", "transparent", "tfo");
 
   /** The options that are followed by a value, which must not be read as an option. */
-  private static final Set<String> VALUED_OPTIONS =
+  static final Set<String> VALUED_OPTIONS =
       Set.of(
           "port",
           "addr",

@@ -1,7 +1,6 @@
 package dev.joingate.config.importer;
 
 import dev.joingate.config.BadConfiguration;
-import dev.joingate.config.Distribution;
 import dev.joingate.config.Machine;
 import dev.joingate.config.SettingsLoader;
 import java.nio.file.Path;
@@ -14,8 +13,6 @@ import java.util.regex.Pattern;
  * The way in. It asks no DNS, and throws {@link BadConfiguration} for a file that it cannot use.
  */
 public final class Importer {
-  private static final int KONNECTIVITY = 8132;
-
   /** HAProxy's files have no blocks, though a template's may have double braces. */
   private static final Pattern NGINX =
       Pattern.compile(
@@ -29,8 +26,13 @@ public final class Importer {
    *
    * @param product HAProxy or nginx
    * @param notes in the order of their lines
+   * @param advice whether the old balancer is still needed; empty unless pools were asked for
    */
-  public record Result(String product, String configuration, List<Note> notes) {}
+  public record Result(String product, String configuration, List<Note> notes, String advice) {
+    public Result(String product, String configuration, List<Note> notes) {
+      this(product, configuration, notes, "");
+    }
+  }
 
   private Importer() {}
 
@@ -44,7 +46,9 @@ public final class Importer {
     Selection selection =
         guess.distribution().profile().hasRegistrationPort() ? found : found.withoutRegistration();
     selection.chosen().forEach(route -> notes.addAll(route.pool().review().get()));
-    selection.others().forEach(route -> notes.add(leftBehind(route, guess.distribution())));
+    if (!choices.pools()) {
+      selection.others().forEach(route -> notes.add(LeftBehind.note(route, guess.distribution())));
+    }
     if (selection.registration().isEmpty()) {
       UnsupportedRemark.of(selection.api(), selection.others())
           .ifPresent(remark -> notes.add(Note.unsafe(0, remark)));
@@ -52,6 +56,10 @@ public final class Importer {
     List<Servers.Entry> servers = Servers.of(source, selection, choices.externalDatastore(), notes);
     List<Listeners.Entry> listeners =
         new Listeners(source, balancer.otherListeners(), notes).of(selection, guess.distribution());
+    PlainPools.Outcome pools =
+        choices.pools()
+            ? new PlainPools(listeners, servers, notes).of(source, balancer, selection)
+            : new PlainPools.Outcome(List.of(), List.of());
 
     Printer printer = new Printer(balancer.product());
     printer.distribution(guess.distribution(), guess.why());
@@ -59,11 +67,14 @@ public final class Importer {
     printer.servers(servers, listeners);
     printer.lastResort(guess.distribution());
     printer.listeners(listeners);
+    printer.pools(pools.entries());
+    printer.host(listeners, pools.entries());
     check(source, printer.text(), machine);
     return new Result(
         balancer.product(),
         printer.text(),
-        notes.stream().distinct().sorted(Comparator.comparingInt(Note::line)).toList());
+        notes.stream().distinct().sorted(Comparator.comparingInt(Note::line)).toList(),
+        choices.pools() ? LeftBehind.advice(balancer, pools.left()) : "");
   }
 
   /** The loader has the last word, so that its rules need no copy here. */
@@ -73,25 +84,5 @@ public final class Importer {
     } catch (BadConfiguration refusal) {
       throw source.problem(0, "the result would not load: " + refusal.problem(), refusal.fix());
     }
-  }
-
-  private static Note leftBehind(Route route, Distribution distribution) {
-    int line = route.pool().line();
-    String pool = "pool " + route.describe();
-    if (route.serverPort() == Route.REGISTRATION && !distribution.profile().hasRegistrationPort()) {
-      return Note.skipped(
-          line,
-          pool
-              + ": only "
-              + Selection.REGISTERING.titles("or")
-              + " registers there; keep the old balancer for whatever dials it");
-    }
-    return switch (route.serverPort()) {
-      case KONNECTIVITY ->
-          Note.skipped(line, pool + ": if it is konnectivity, add it as a further listener");
-      case Endpoint.NO_PORT ->
-          Note.skipped(line, pool + ": if it is the control plane's, write its ports out");
-      default -> Note.skipped(line, pool + " and its front ends: keep the old balancer for them");
-    };
   }
 }

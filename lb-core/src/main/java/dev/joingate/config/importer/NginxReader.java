@@ -21,13 +21,16 @@ final class NginxReader {
 
   private final List<Balancer.OtherListener> otherListeners = new ArrayList<>();
 
+  /** Includes in the stream block, and rules outside it, where {@code nginx -T} puts theirs. */
+  private final List<Directive> doubts = new ArrayList<>();
+
   /** Each map block, by its variable. */
   private final Map<String, Directive> maps = new HashMap<>();
 
   private final Source source;
   private long steps;
 
-  private record Link(Directive server, int line, Pool.Front front) {}
+  private record Link(Directive server, int line, List<Pool.Bind> binds) {}
 
   private NginxReader(Source source) {
     this.source = source;
@@ -65,13 +68,23 @@ final class NginxReader {
           notes.add(Note.skipped(line, "the http block: keep nginx for what it serves"));
           directive.all("server").forEach(this::webServer);
           hints.add(" An http block is not read.");
+          if (!directive.all("include").isEmpty()) {
+            unread("whatever the http block includes");
+          }
         }
         case "include" -> {
           notes.add(Note.skipped(line, "include: the files that it names are not read"));
           hints.add(" Includes are not followed: try `nginx -T | joingate import -`.");
+          if (inStream) {
+            doubts.add(directive);
+            unread("whatever else the include on line " + line + " serves");
+          }
+        }
+        case "mail" -> {
+          notes.add(Note.skipped(line, "the mail block: keep nginx for what it serves"));
+          unread("the mail block");
         }
         case "events",
-            "mail",
             "user",
             "pid",
             "load_module",
@@ -84,10 +97,17 @@ final class NginxReader {
             shared.add(directive);
           } else {
             notes.add(Note.skipped(line, Remarks.UNKNOWN));
+            if (directive.keyword().matches("deny|proxy_protocol|proxy_ssl|proxy_bind")) {
+              doubts.add(directive);
+            }
           }
         }
       }
     }
+  }
+
+  private void unread(String title) {
+    otherListeners.add(new Balancer.OtherListener(title, List.of()));
   }
 
   /** Ties a server block to the pools that it may pass to, and counts the ties. */
@@ -99,6 +119,12 @@ final class NginxReader {
       webServer(server);
       return 0;
     }
+    for (Directive listen : server.all("listen")) {
+      if (isDatagram(listen)) {
+        notes.add(Note.skipped(listen.line(), "a UDP port"));
+        unread("the UDP port on line " + listen.line());
+      }
+    }
     Directive pass = passes.get(0);
     NginxRules rules = new NginxRules(pass.word(1), maps);
     steps += rules.steps(binds);
@@ -107,7 +133,7 @@ final class NginxReader {
     for (Map.Entry<String, List<Pool.Bind>> way : rules.split(binds).entrySet()) {
       links
           .computeIfAbsent(way.getKey(), key -> new ArrayList<>())
-          .add(new Link(server, pass.line(), new Pool.Front("", way.getValue())));
+          .add(new Link(server, pass.line(), way.getValue()));
       count += way.getValue().size();
     }
     return count;
@@ -134,7 +160,7 @@ final class NginxReader {
   private static List<Pool.Bind> binds(Directive server) {
     List<Pool.Bind> binds = new ArrayList<>();
     for (Directive listen : server.all("listen")) {
-      if (!listen.from(2).contains("udp") && !listen.from(2).contains("quic")) {
+      if (!isDatagram(listen)) {
         Endpoint endpoint = listenAddress(listen.word(1));
         endpoint
             .listenPorts(Set.of())
@@ -142,6 +168,10 @@ final class NginxReader {
       }
     }
     return binds;
+  }
+
+  static boolean isDatagram(Directive listen) {
+    return listen.from(2).contains("udp") || listen.from(2).contains("quic");
   }
 
   private static Endpoint listenAddress(String word) {
@@ -189,6 +219,13 @@ final class NginxReader {
         line, "", endpoint.isRelative() ? new Endpoint(endpoint.host(), "0") : endpoint);
   }
 
+  private Pool.Front front(List<Pool.Member> members, List<Directive> upstream, Link way) {
+    return new Pool.Front(
+        "",
+        way.binds(),
+        bind -> NginxPool.read(members, upstream, way.server(), bind, shared, doubts));
+  }
+
   private Pool pool(
       String name, int line, List<Pool.Member> members, List<Directive> own, List<Link> ways) {
     return new Pool(
@@ -196,7 +233,7 @@ final class NginxReader {
         line,
         true,
         members,
-        ways.stream().map(Link::front).toList(),
+        ways.stream().map(way -> front(members, own, way)).toList(),
         () ->
             NginxReview.of(
                 line,

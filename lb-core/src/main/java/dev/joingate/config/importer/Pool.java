@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -47,8 +48,17 @@ record Pool(
     }
   }
 
-  /** A front end, with those of its binds that may lead to the pool. */
-  record Front(String name, List<Bind> binds) {}
+  /**
+   * A front end, with those of its binds that may lead to the pool.
+   *
+   * @param draft reads the way through one of the binds as a plain pool
+   */
+  record Front(String name, List<Bind> binds, Function<Bind, PoolDraft> draft) {}
+
+  /** Cheaper than comparing whole pools. */
+  boolean isSame(Pool other) {
+    return line == other.line() && name.equals(other.name());
+  }
 
   /** Every name that the file gives to it, its front ends and its servers, in lower case. */
   String names() {

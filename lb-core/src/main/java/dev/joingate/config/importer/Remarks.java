@@ -33,6 +33,7 @@ final class Remarks {
   static final String RESOLVER =
       "joingate asks this host's own resolver for the servers' names; check them with `getent hosts"
           + " NAME`, or write addresses";
+  static final String UNCHECKED = "it had no check of its own, and is now checked by a connect";
   static final String UNKNOWN = "a line that means nothing to joingate";
 
   private static final Pattern TIME = Pattern.compile("([0-9]{1,10})(us|ms|s|m|h|d|w|)");
@@ -87,7 +88,7 @@ final class Remarks {
               .multiply(BigDecimal.valueOf(unit))
               .divide(BigDecimal.valueOf(1_000_000), 6, RoundingMode.DOWN);
       if (seconds.signum() == 0) {
-        return Note.skipped(line, setting + ": joingate has no idle timeout");
+        return Note.skipped(line, setting + ": the control plane's listeners have no idle timeout");
       }
       span = " after " + seconds.stripTrailingZeros().toPlainString() + " s";
     }
@@ -96,6 +97,6 @@ final class Remarks {
         setting
             + ": it can cut a quiet watch, exec or `logs -f`"
             + span
-            + "; joingate has no idle timeout");
+            + "; the control plane's listeners have no idle timeout");
   }
 }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ImportGuardsTest {
   private static final String[] SCRAPS = {
@@ -106,8 +106,15 @@ class ImportGuardsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"rke2.cfg", "edge.cfg", "nginx.conf"})
-  void aDamagedFileLoadsOrIsRefusedPlainly(String sample) {
+  @CsvSource({
+    "rke2.cfg, false",
+    "edge.cfg, false",
+    "nginx.conf, false",
+    "whole-host.cfg, true",
+    "nginx.conf, true"
+  })
+  void aDamagedFileLoadsOrIsRefusedPlainly(String sample, boolean pools) {
+    Choices choices = pools ? Imported.POOLS : Imported.NONE;
     Random random = new Random(4);
     String whole = Imported.sample(sample);
     int loaded = 0;
@@ -122,14 +129,14 @@ class ImportGuardsTest {
       }
       String said;
       try {
-        Importer.convert(new Source("old", text.toString()), Imported.NONE, Imported.BARE);
+        Importer.convert(new Source("old", text.toString()), choices, Imported.BARE);
         said = "";
       } catch (BadConfiguration refusal) {
         said = String.valueOf(refusal.getMessage());
         assertThat(said).startsWith("old").contains("\n  Fix: ").doesNotContain("would not load");
       }
       if (said.isEmpty()) {
-        Importer.Result result = Imported.of(text.toString()).result();
+        Importer.Result result = Imported.of(text.toString(), choices).result();
         assertThat(result.configuration()).matches("[ -~\n]++");
         said = result.notes().toString();
         loaded++;

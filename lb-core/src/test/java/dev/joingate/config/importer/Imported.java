@@ -19,6 +19,7 @@ import java.util.TreeMap;
 /** A file's conversion, which has been loaded as a configuration. */
 record Imported(Importer.Result result, Settings settings) {
   static final Choices NONE = new Choices(null, null, null, null, false);
+  static final Choices POOLS = new Choices(null, null, null, null, false, true);
   static final Machine BARE = new Machine(Path.of("/nonexistent"), Map.of(), "lb");
 
   static Imported of(String text) {
@@ -71,6 +72,19 @@ record Imported(Importer.Result result, Settings settings) {
                     + Addresses.text(listener.bind())
                     + " > "
                     + listener.serverPort())
+        .toList();
+  }
+
+  /** Each as its name, bind and servers. */
+  List<String> pools() {
+    return settings.host().pools().stream()
+        .map(
+            pool ->
+                pool.name()
+                    + " "
+                    + Addresses.text(pool.bind())
+                    + " > "
+                    + pool.servers().stream().map(it -> it.host() + ":" + it.port()).toList())
         .toList();
   }
 
