@@ -196,7 +196,10 @@ public final class Pools implements AutoCloseable {
     return requireNonNull(saved.get()).join();
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A failed write is a warning in the status.
+  @SuppressWarnings({
+    "FutureReturnValueIgnored",
+    "ReturnValueIgnored"
+  }) // A failed write is a warning in the status.
   private void saveSoon() {
     saveDrains.apply(requireNonNull(running).control().drains.servers());
   }
