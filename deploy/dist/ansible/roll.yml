@@ -5,7 +5,7 @@
 # It stops at the first failure, and leaves that server drained.
 - name: Roll the servers
   hosts: joingate_servers
-  become: true
+  become: "{{ ansible_user | default('') != 'root' }}"
   gather_facts: false
   serial: 1
   any_errors_fatal: true

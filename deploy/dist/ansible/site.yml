@@ -2,14 +2,14 @@
 # Sets up or upgrades joingate on every host of the inventory. See inventory.example.yml.
 - name: Set up the sidecars
   hosts: joingate_servers
-  become: true
+  become: "{{ ansible_user | default('') != 'root' }}"
   roles:
     - role: joingate
       joingate_part: sidecar
 
 - name: Set up the balancers, one at a time
   hosts: joingate_balancers
-  become: true
+  become: "{{ ansible_user | default('') != 'root' }}"
   serial: 1
   roles:
     - role: joingate
@@ -17,7 +17,7 @@
 
 - name: Set up the node-local pods, a few at a time
   hosts: joingate_workers
-  become: true
+  become: "{{ ansible_user | default('') != 'root' }}"
   serial: [1, 20%]
   max_fail_percentage: 0
   roles:

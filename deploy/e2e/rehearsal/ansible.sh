@@ -30,6 +30,7 @@ write_inventory() {
   cat >"$work/inventory.yml" <<END
 all:
   vars:
+    ansible_user: root
     ansible_ssh_private_key_file: $work/key
     ansible_ssh_common_args: -o UserKnownHostsFile=/dev/null
     ansible_python_interpreter: /usr/bin/python3

@@ -82,7 +82,7 @@ takes_haproxys_place() {
   within 10 not page client 192.0.2.101:443/
   at lb1 systemctl start joingate
   within 20 serves prod 192.0.2.101
-  [[ $(on lb1 ss --no-header --listening --tcp --processes | grep -Ec ':(80|443|6443|9345) .*"java"') == 4 ]]
+  [[ $(on lb1 ss --numeric --no-header --listening --tcp --processes | grep -Ec ':(80|443|6443|9345) .*"java"') == 4 ]]
   within 10 at lb1 sh -c 'joingate status | grep "192.0.2.32 .* out .*check-failed"'
   at lb1 joingate status
 }
