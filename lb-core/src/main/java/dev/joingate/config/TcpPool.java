@@ -54,6 +54,21 @@ public record TcpPool(
     }
   }
 
+  /** Stands for a pool that is no longer configured, and so has the default idle timeout. */
+  public static TcpPool removed(String name) {
+    return new TcpPool(
+        name,
+        new InetSocketAddress(0),
+        0,
+        List.of(),
+        new Check(null, null, Duration.ZERO, Duration.ZERO),
+        SendProxy.NONE,
+        Listener.Balance.FEWEST_CONNECTIONS,
+        0,
+        0,
+        PoolSettings.defaults().toConfig().getDuration("idle-timeout"));
+  }
+
   /** As the relay sees it. */
   public Listener listener() {
     return new Listener(name, bind, serverPort, Listener.Purpose.OTHER, balance);

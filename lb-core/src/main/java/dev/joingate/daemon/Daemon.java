@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +31,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -201,21 +201,19 @@ public final class Daemon implements AutoCloseable {
     health.stopping();
     reporter.ifPresent(Reporter::stopping);
     cluster.reloader().close();
-    List<Proxy> relays = services.relays();
-    relays.forEach(Proxy::stopAccepting);
     Duration timeout = activation.shutdownTimeout(cluster.settings().relaying().shutdownTimeout());
     LOG.info(
         "stopping; of {} open connections, those that are not silent have {} s to end",
-        relays.stream().mapToInt(Proxy::connections).sum(),
+        services.relays().stream().mapToInt(Proxy::connections).sum(),
         timeout.toSeconds());
-    waitWhile(
-        () ->
-            relays.stream()
-                .anyMatch(
-                    relay ->
-                        relay.isBusy(SILENCE).completeOnTimeout(true, 1, TimeUnit.SECONDS).join()),
-        timeout,
-        stopNow);
+    // The pools first: the public is seldom silent, and the API must not be refused for its sake.
+    for (Proxy relay : Stream.concat(cluster.pools().relay().stream(), Stream.of(proxy)).toList()) {
+      relay.stopAccepting();
+      waitWhile(
+          () -> relay.isBusy(SILENCE).completeOnTimeout(true, 1, TimeUnit.SECONDS).join(),
+          timeout,
+          stopNow);
+    }
   }
 
   @Override

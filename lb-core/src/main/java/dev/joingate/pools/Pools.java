@@ -8,6 +8,7 @@ import dev.joingate.config.Settings;
 import dev.joingate.config.TcpPool;
 import dev.joingate.discovery.Resolver;
 import dev.joingate.handover.Messages;
+import dev.joingate.monitor.Loop;
 import dev.joingate.monitor.ThreadLoop;
 import dev.joingate.proxy.BindFailure;
 import dev.joingate.proxy.Proxy;
@@ -27,6 +28,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A daemon's pools. Their relay has threads, buffers and descriptors of its own, so that the public
@@ -34,7 +37,9 @@ import org.jspecify.annotations.Nullable;
  */
 @API(status = INTERNAL)
 public final class Pools implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Pools.class);
   private static final int MOST_ADDRESSES = 256;
+  private static final Duration STALLED_AFTER = Duration.ofSeconds(1);
 
   private final Proxy controlPlane;
   private final Executor background;
@@ -116,6 +121,7 @@ public final class Pools implements AutoCloseable {
           savedDrains.forEach((pool, ids) -> ids.forEach(id -> same.drains.begin(pool, id, 0)));
           same.configure(settings.host().pools(), settings.discovery().dnsInterval());
           same.start(relay, this::saveSoon);
+          guardMemory(loop, relay, false);
         });
     return relay;
   }
@@ -183,6 +189,20 @@ public final class Pools implements AutoCloseable {
       now.loop().close();
       now.check().close();
     }
+  }
+
+  /** Clients that have stopped reading must not take the memory that the API's sockets need. */
+  private static void guardMemory(Loop loop, Proxy relay, boolean wasShort) {
+    boolean isShort = relay.connections() > 0 && TcpMemory.isShort();
+    if (isShort) {
+      relay.resetStalled(STALLED_AFTER);
+    }
+    if (isShort && !wasShort) {
+      LOG.warn(
+          "the kernel is short of memory for TCP, so the pools' connections that have stalled are"
+              + " reset; lower the pools' limits, or raise net.ipv4.tcp_mem");
+    }
+    loop.after(STALLED_AFTER.toNanos(), () -> guardMemory(loop, relay, isShort));
   }
 
   private boolean change(Consumer<PoolControl> drains) {

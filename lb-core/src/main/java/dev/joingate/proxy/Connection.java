@@ -193,16 +193,20 @@ final class Connection {
 
   /** A pool's connection that has moved no byte for its timeout, stalled or silent, is closed. */
   void closeIfIdle(long now) {
-    if (pool == null || closed) {
-      return;
-    }
-    long bytes = relay != null ? relay.bytes() : requireNonNull(opening).size();
-    if (bytes != movedBytes) {
-      movedBytes = bytes;
-      movedAt = now;
-    } else if (now - movedAt
-        >= Objects.requireNonNullElse(traffic.pool, pool).idleTimeout().toNanos()) {
+    if (pool != null
+        && !closed
+        && stillFor(now)
+            >= Objects.requireNonNullElse(traffic.pool, pool).idleTimeout().toNanos()) {
       close("idle", relay != null && !relay.hasDeliveredAll());
+    }
+  }
+
+  void resetIfStalled(long time) {
+    if (!closed
+        && relay != null
+        && stillFor(worker.gate.now()) >= time
+        && !relay.hasDeliveredAll()) {
+      close("stalled", true);
     }
   }
 
@@ -312,6 +316,16 @@ final class Connection {
     }
     early.read(client, worker);
     dial.advance();
+  }
+
+  /** Since it was first found with its present count of bytes. */
+  private long stillFor(long now) {
+    long bytes = relay != null ? relay.bytes() : requireNonNull(opening).size();
+    if (bytes != movedBytes) {
+      movedBytes = bytes;
+      movedAt = now;
+    }
+    return now - movedAt;
   }
 
   private Limits sources() {

@@ -158,7 +158,8 @@ final class Dial {
     }
     byte[] header = connection.header();
     worker.bytes(0, header.length).put(header);
-    if (attempt.end.write(worker, header.length) < header.length) {
+    // It is empty if a hand-over has brought settings that send none, and this server expects one.
+    if (header.length == 0 || attempt.end.write(worker, header.length) < header.length) {
       throw new IOException("the server took no PROXY header");
     }
     attempt.headerDue = false;

@@ -39,6 +39,7 @@ import org.apiguardian.api.API;
 /** The relay as a whole: its event loops and its listeners. Safe for any thread but those loops. */
 public final class Proxy implements Connections, AutoCloseable {
   private static final int MOST_LOOPS = 8;
+  private static final String POOLS = "pools";
 
   private final MultiThreadIoEventLoopGroup loops;
   private final List<Worker> workers = new ArrayList<>();
@@ -84,7 +85,7 @@ public final class Proxy implements Connections, AutoCloseable {
   /** A second relay, whose listeners are pools. */
   @API(status = INTERNAL)
   public static Proxy forPools(Gate gate, Settings.Relaying relaying) {
-    return new Proxy("pools", "pool-relay", gate, relaying, usualThreads(), Limits.ofThisProcess());
+    return new Proxy(POOLS, "pool-relay", gate, relaying, usualThreads(), Limits.ofThisProcess());
   }
 
   private static int usualThreads() {
@@ -100,6 +101,24 @@ public final class Proxy implements Connections, AutoCloseable {
     // A pool that has been removed may still have its connections.
     long most = pools.stream().mapToLong(TcpPool::maxConnections).sum();
     limits.takeShareOf(controlPlane.limits, Math.max(most, connections()));
+  }
+
+  /**
+   * Resets the connections that have bytes waiting, and have been seen to move none for so long.
+   */
+  @API(status = INTERNAL)
+  @SuppressWarnings("FutureReturnValueIgnored") // Closing a connection does not fail.
+  public void resetStalled(Duration time) {
+    onEveryLoop(worker -> worker.connections().forEach(one -> one.resetIfStalled(time.toNanos())));
+  }
+
+  /** The counters for a connection that is handed over. Its pool may be gone from the settings. */
+  Traffic trafficOfReceived(String listener) {
+    Traffic found = traffic(listener);
+    if (found.pool == null && section.equals(POOLS)) {
+      found.pool = TcpPool.removed(listener);
+    }
+    return found;
   }
 
   /** Whether later binds may name an address that the host does not hold. */

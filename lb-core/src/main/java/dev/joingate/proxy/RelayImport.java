@@ -108,7 +108,7 @@ public final class RelayImport implements AutoCloseable {
 
   private void restore(Batch batch) {
     for (ConnectionState state : batch.connections()) {
-      Connection.restore(batch.worker(), proxy.traffic(state.listener()), state);
+      Connection.restore(batch.worker(), proxy.trafficOfReceived(state.listener()), state);
     }
   }
 }

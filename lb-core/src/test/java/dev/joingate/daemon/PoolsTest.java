@@ -22,6 +22,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -190,6 +193,30 @@ final class PoolsTest extends WithEcho {
     for (int request = 0; request < 20; request++) {
       assertThat(site.serverOf(site.connect())).isPositive();
     }
+  }
+
+  @Test
+  void atAStopTheApiAcceptsForAsLongAsThePublicIsWaitedFor() throws Exception {
+    site.edit("state-dir", "shutdown-timeout = 1h\nstate-dir");
+    Daemon daemon = site.startAndAdmitAll();
+    EchoStream busy = site.own(new EchoStream(web));
+    busy.awaitProgress();
+    FutureTask<Void> stop =
+        new FutureTask<>(
+            () -> {
+              daemon.finish(new CountDownLatch(1));
+              return null;
+            });
+
+    new Thread(stop).start();
+    Site.eventually(
+        () ->
+            assertThatThrownBy(() -> new Socket(web.getAddress(), web.getPort()).close())
+                .isInstanceOf(ConnectException.class));
+
+    assertThat(site.serverOf(site.connect())).isPositive();
+    assertThat(busy.finish()).isEqualTo(Ending.WHOLE);
+    stop.get(30, TimeUnit.SECONDS);
   }
 
   @Test

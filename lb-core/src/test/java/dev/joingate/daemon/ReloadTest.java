@@ -108,7 +108,11 @@ final class ReloadTest extends OnSite {
           assertThat(output).content().contains("stopping");
         });
     assertThat(site.get("/readyz").status()).isEqualTo(503);
-    assertThatThrownBy(site::connect).isInstanceOf(IOException.class);
+    Site.eventually(
+        () -> {
+          assertThat(site.serverOf(open)).isOne();
+          assertThatThrownBy(() -> site.connect().close()).isInstanceOf(IOException.class);
+        });
     assertThat(site.serverOf(open)).isOne();
 
     open.close();

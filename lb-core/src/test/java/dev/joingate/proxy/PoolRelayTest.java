@@ -89,6 +89,28 @@ final class PoolRelayTest {
   }
 
   @Test
+  void whenMemoryIsShortAStalledClientIsResetAndASilentOneIsNot() throws Exception {
+    serve(TcpPool.SendProxy.NONE, 10, 0);
+    Backend server = rig.loneServer();
+    Wire silent = rig.connect().send("x");
+    Wire atServer = server.accept().expect("x");
+    rig.connectNarrow().send("y");
+    Wire flooding = server.accept().expect("y");
+    Rig.meanwhile(() -> flooding.send(new byte[8 << 20]));
+    Rig.until(() -> rig.proxy.buffered() > 0);
+
+    Rig.until(
+        () -> {
+          rig.proxy.resetStalled(Duration.ofSeconds(1));
+          rig.pass(Duration.ofSeconds(1));
+          return rig.proxy.connections() == 1;
+        });
+
+    rig.awaitLogged("cause=stalled");
+    silent.talkTo(atServer);
+  }
+
+  @Test
   void itsLimitsAreItsOwnAndAreNamed() throws Exception {
     serve(TcpPool.SendProxy.NONE, 2, 1);
     Backend server = rig.loneServer();

@@ -63,6 +63,14 @@ final class HaproxyCheck {
           .flatMap(it -> it.option("check-ssl").stream())
           .findFirst()
           .ifPresent(it -> connectOnly(it.line(), "check-ssl: a pool makes no HTTPS check"));
+      servers.stream()
+          .filter(it -> it.has("port"))
+          .flatMap(it -> it.option("check-send-proxy").stream())
+          .findFirst()
+          .ifPresent(
+              it ->
+                  connectOnly(
+                      it.line(), "check-send-proxy: only a server's own port gets a header"));
       http(option, settings.all("http-check"));
     } else if (!option.word(1).equals("tcp-check")) {
       connectOnly(option.line(), "a pool has no check of this protocol");

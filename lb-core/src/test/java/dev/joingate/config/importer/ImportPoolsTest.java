@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joingate.config.Listener;
 import dev.joingate.config.TcpPool;
+import org.apiguardian.api.API;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -185,6 +186,17 @@ class ImportPoolsTest {
     assertThat(only(imported).check().path()).isNull();
     assertThat(imported.said(UNSAFE)).contains("the check is now a connect");
     assertThat(imported.result().toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void soDoesOneOfAnotherPortThatExpectsAHeader() {
+    Imported imported =
+        pools(
+            API
+                + "listen web~bind :443~option httpchk GET /up"
+                + "~server a 192.0.2.31 send-proxy check port 80 check-send-proxy");
+
+    assertThat(only(imported).check().path()).isNull();
   }
 
   @ParameterizedTest
