@@ -1,8 +1,10 @@
 ---
 # Sets up or upgrades joingate on every host of the inventory. See inventory.example.yml.
-- name: Set up the sidecars
+- name: Set up the sidecars, one at a time
   hosts: joingate_servers
   become: "{{ ansible_user | default('') != 'root' }}"
+  serial: 1
+  any_errors_fatal: true
   roles:
     - role: joingate
       joingate_part: sidecar
@@ -11,6 +13,7 @@
   hosts: joingate_balancers
   become: "{{ ansible_user | default('') != 'root' }}"
   serial: 1
+  any_errors_fatal: true
   roles:
     - role: joingate
       joingate_part: balancer
@@ -19,7 +22,7 @@
   hosts: joingate_workers
   become: "{{ ansible_user | default('') != 'root' }}"
   serial: [1, 20%]
-  max_fail_percentage: 0
+  any_errors_fatal: true
   roles:
     - role: joingate
       joingate_part: node_local

@@ -26,6 +26,16 @@ route_to_servers() {
   on "$1" ip route add "$second" via "$host"
 }
 
+# In kubelet's place: once the manifest is there, a balancer that is ready a moment later.
+start_kubelet() {
+  cat >"$work/w1/root/kubelet" <<'END'
+until [ -e /etc/kubernetes/manifests/joingate-local.yaml ]; do sleep 0.5; done
+echo 'distribution = kubeadm, servers = ["192.0.2.9"], evidence = sidecar, probes.timeout = 1s' >/root/pod.conf
+exec joingate run --config /root/pod.conf
+END
+  at w1 systemd-run --unit kubelet sh /root/kubelet
+}
+
 write_inventory() {
   cat >"$work/inventory.yml" <<END
 all:
@@ -86,6 +96,7 @@ sets_up() {
     within 20 at "$name" sh -c 'joingate status | grep "Admitted: 2 on api"'
   done
   at m2 systemctl is-enabled joingate-sidecar joingate-drain
+  page w1 127.0.0.1:9350/readyz
   grep 'registry.example.net/joingate:1' "$work/w1/etc/kubernetes/manifests/joingate-local.yaml"
 }
 
@@ -100,6 +111,15 @@ refuses_a_bad_file() {
   grep 'Did you mean drain-timeout' "$work/played"
   cmp "$work/before" "$work/lb1/etc/joingate/joingate.conf"
   cmp "$work/before" "$work/lb2/etc/joingate/joingate.conf"
+}
+
+takes_back_a_file_that_cannot_run() {
+  not play site.yml --limit joingate_balancers --extra-vars \
+    '{"more": "pools.ssh { bind = \"0.0.0.0:22\", server-port = 22, servers = [w1] }"}'
+  grep 'port 22 is already in use' "$work/played"
+  cmp "$work/before" "$work/lb1/etc/joingate/joingate.conf"
+  cmp "$work/before" "$work/lb2/etc/joingate/joingate.conf"
+  api client 192.0.2.100:6443
 }
 
 upgrades() {
@@ -146,12 +166,14 @@ done
 await_machines "${machines[@]}"
 route_to_servers lb1
 route_to_servers lb2
+start_kubelet
 write_inventory
 
 check "ansible-lint passes, and the example is an inventory" is_linted
 check "site.yml sets up two sidecars, a pair and a node-local pod" sets_up
 check "a second run changes nothing" changes_nothing
 check "a file that joingate refuses is not installed" refuses_a_bad_file
+check "one that the running balancer cannot take is put back" takes_back_a_file_that_cannot_run
 check "roll.yml does its work on each server while that is drained on both balancers" rolls
 check "a new package and a setting that needs a new process keep a watch open" upgrades
 keep_journals "${machines[@]}"

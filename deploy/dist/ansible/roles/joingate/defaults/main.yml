@@ -26,6 +26,7 @@ joingate_router_id: 64
 # For one of several clusters on the same balancers: its name. It then listens on its fixed address alone,
 # and needs a router id and an admin port of its own.
 joingate_cluster: ""
+# Where a balancer or a node-local pod shows its status and metrics.
 joingate_admin_bind: 127.0.0.1:9350
 
 # For node-local pods, one of these: the image's tar on the machine that runs Ansible, or its name in a registry.

@@ -11,6 +11,19 @@
     quiet: true
   when: joingate_fixed_address | length > 0
 
+- name: See that no cluster without a name is in the way
+  ansible.builtin.stat:
+    path: /etc/keepalived/joingate.d/joingate.conf
+  register: joingate_unnamed
+
+- name: Refuse to run beside it
+  ansible.builtin.assert:
+    that: not (joingate_cluster and joingate_unnamed.stat.exists)
+    fail_msg: >-
+      This host runs a cluster with no joingate_cluster, which holds the ports on every address. Run
+      `systemctl disable --now joingate; rm /etc/keepalived/joingate.d/joingate.conf` here, and give that one a name too.
+    quiet: true
+
 - name: Run the balancer
   ansible.builtin.import_tasks: daemon.yml
 

@@ -6,10 +6,31 @@
     mode: "0644"
     backup: true
     validate: "{{ joingate_daemon.validate }}"
-  notify: Apply the configuration
+  register: joingate_file
 
-- name: Apply it before anything is started
-  ansible.builtin.meta: flush_handlers
+# Not a handler, since a file that the running daemon refuses must not stay: it would fail the next start.
+- name: Have the running daemon take it
+  when: joingate_file is changed # noqa: no-handler
+  block:
+    - name: Reload, or hand over if a reload will not do
+      ansible.builtin.shell: |
+        if systemctl --quiet is-active {{ joingate_daemon.unit | quote }}; then
+          joingate reload {{ joingate_daemon.option }} || joingate upgrade {{ joingate_daemon.option }}
+        fi
+      register: joingate_applied
+      changed_when: true
+  rescue:
+    - name: Put the old file back
+      ansible.builtin.copy:
+        src: "{{ joingate_file.backup_file }}"
+        dest: "{{ joingate_daemon.file }}"
+        remote_src: true
+        mode: "0644"
+      when: joingate_file.backup_file is defined
+
+    - name: Stop here
+      ansible.builtin.fail:
+        msg: "{{ joingate_applied.stderr }}"
 
 - name: Start the daemon
   ansible.builtin.systemd:

@@ -16,9 +16,7 @@
     dest: /etc/keepalived/joingate.d/{{ joingate_name }}.conf
     mode: "0644"
     # The main file's global_defs must come before it.
-    validate: >-
-      sh -c 'echo "$1" | cat - "$0" >"$0.whole" && keepalived --config-test --use-file "$0.whole"'
-      %s {{ lookup('ansible.builtin.file', 'global_defs.conf') | quote }}
+    validate: sh -c {{ joingate_keepalived_check | quote }} %s {{ lookup('ansible.builtin.file', 'global_defs.conf') | quote }}
   notify: Reload keepalived
 
 - name: Write keepalived's main file
@@ -27,7 +25,7 @@
     dest: /etc/keepalived/keepalived.conf
     mode: "0644"
     backup: true
-    validate: keepalived --config-test --use-file %s
+    validate: sh -c {{ joingate_keepalived_check | quote }} %s
   notify: Reload keepalived
 
 - name: Start keepalived

@@ -19,6 +19,7 @@
     argv: >-
       {{ ['joingate', 'manifest', 'node-local', '--distribution', joingate_distribution]
       + ['--server', joingate_server_addresses | join(',')]
+      + ['--set', 'admin.bind = ' ~ joingate_admin_bind | to_json]
       + (['--image', joingate_image_name] if joingate_image_name else [])
       + (['--set', joingate_node_local_settings] if joingate_node_local_settings else []) }}
   register: joingate_pod
@@ -49,14 +50,46 @@
     path: /etc/kubernetes/manifests
     state: directory
 
+- name: Note when the old pod started, if there is one
+  ansible.builtin.uri:
+    url: http://{{ joingate_admin_bind }}/metrics
+    return_content: true
+    use_proxy: false
+  register: joingate_old_pod
+  failed_when: false
+
 - name: Install the pod
   ansible.builtin.copy:
     content: "{{ joingate_pod.stdout }}\n"
     dest: /etc/kubernetes/manifests/joingate-local.yaml
     mode: "0600"
+  register: joingate_manifest
 
 - name: Remove Kubespray's nginx
   ansible.builtin.file:
     path: /etc/kubernetes/manifests/nginx-proxy.yml
     state: absent
   when: joingate_replace_nginx | bool
+
+- name: See whether kubelet runs yet
+  ansible.builtin.systemd:
+    name: kubelet
+  register: joingate_kubelet
+
+# The worker has no other way to the API, so a pod that does not start must not reach the next one.
+- name: Wait until the new pod is ready
+  ansible.builtin.uri:
+    url: http://{{ joingate_admin_bind }}/metrics
+    return_content: true
+    use_proxy: false
+  vars:
+    joingate_started: "(?m)^joingate_start_time_seconds .*"
+  register: joingate_new_pod
+  until:
+    - joingate_new_pod.content | default('') is search('(?m)^joingate_ready 1')
+    - >-
+      joingate_manifest is not changed
+      or joingate_new_pod.content | regex_search(joingate_started) != joingate_old_pod.content | default('') | regex_search(joingate_started)
+  retries: 60
+  delay: 3
+  when: joingate_kubelet.status.ActiveState == 'active'

@@ -1,10 +1,10 @@
 ---
 joingate_addresses: >-
-  {
-  {% for name in groups.joingate_servers | default([]) + groups.joingate_balancers | default([]) %}
-  {{ name | to_json }}: {{ hostvars[name].joingate_address | default(hostvars[name].ansible_host) | default(name) | to_json }},
-  {% endfor %}
-  }
+  {%- set found = {} -%}
+  {%- for name in groups.joingate_servers | default([]) + groups.joingate_balancers | default([]) -%}
+  {%- set _ = found.update({name: hostvars[name].joingate_address | default(hostvars[name].ansible_host) | default(name)}) -%}
+  {%- endfor -%}
+  {{ found }}
 joingate_server_addresses: "{{ groups.joingate_servers | default([]) | map('extract', joingate_addresses) | list }}"
 joingate_peer_addresses: >-
   {{ groups.joingate_balancers | default([]) | difference([inventory_hostname]) | sort | map('extract', joingate_addresses) | list }}
@@ -25,3 +25,10 @@ joingate_daemons:
     option: "{{ '--cluster ' ~ joingate_cluster if joingate_cluster else '' }}"
     validate: joingate validate --config %s
 joingate_daemon: "{{ joingate_daemons[joingate_part] }}"
+
+# Checks the file $0, after the text $1. With a track script, keepalived 2.2.7 ends its check by
+# SIGTERM whatever it has found, and only its words tell.
+joingate_keepalived_check: >-
+  echo "$1" | cat - "$0" >"$0.whole";
+  setsid --wait keepalived --config-test --use-file "$0.whole" >"$0.said" 2>&1;
+  status=$?; ! grep -vx Terminated "$0.said" >&2 && [ $status -eq 0 -o $status -eq 143 ]
