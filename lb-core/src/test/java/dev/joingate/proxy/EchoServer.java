@@ -8,10 +8,15 @@ import java.net.Socket;
 
 /** Sends every byte back, and ends its side when the client has ended its own. */
 public final class EchoServer implements AutoCloseable {
+  /** Left to grow, the buffers of some hundred stalled clients leave the whole machine short. */
+  private static final int BUFFER = 64 * 1024;
+
   private final ServerSocket port;
 
   public EchoServer(InetAddress host, int number) throws IOException {
-    port = new ServerSocket(number, 128, host);
+    port = new ServerSocket();
+    port.setReceiveBufferSize(BUFFER);
+    port.bind(new InetSocketAddress(host, number), 1024);
     Rig.meanwhile(this::accept);
   }
 
@@ -30,6 +35,7 @@ public final class EchoServer implements AutoCloseable {
       Rig.meanwhile(
           () -> {
             try (client) {
+              client.setSendBufferSize(BUFFER);
               return client.getInputStream().transferTo(client.getOutputStream());
             }
           });
