@@ -10,7 +10,9 @@ import io.netty.channel.unix.NativeInetAddress;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,6 +22,7 @@ import org.slf4j.LoggerFactory;
 final class Acceptor implements EpollIoHandle {
   private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
   private static final long PAUSE_MILLIS = 100;
+  private static final int BATCH = 64;
 
   final InetSocketAddress bind;
   final Socket socket;
@@ -27,6 +30,7 @@ final class Acceptor implements EpollIoHandle {
   final Worker home;
   private final Traffic traffic;
   private final List<Worker> workers;
+  private final Queue<Connection> unstarted = new ArrayDeque<>();
 
   /** A length byte, then an IPv6 address, its scope and a port at most. */
   private final byte[] peer = new byte[26];
@@ -68,17 +72,27 @@ final class Acceptor implements EpollIoHandle {
     return socket;
   }
 
-  /** Level-triggered, one client for each event: that spares the accept that would find nobody. */
+  /**
+   * Level-triggered. It accepts a batch before it dials for any, which keeps the caches warm. None
+   * may be left in this loop's queue, where a hand-over would not find it.
+   */
   @Override
   public void handle(IoRegistration from, IoEvent event) {
     try {
-      int accepted = socket.accept(peer);
-      if (accepted >= 0) {
+      for (int count = 0; count < BATCH; count++) {
+        int accepted = socket.accept(peer);
+        if (accepted < 0) {
+          break;
+        }
         failing = false;
         admit(new Socket(accepted), NativeInetAddress.address(peer, 1, peer[0]));
       }
     } catch (IOException e) {
       pause(from, e);
+    } finally {
+      while (!unstarted.isEmpty()) {
+        unstarted.remove().start();
+      }
     }
   }
 
@@ -105,7 +119,7 @@ final class Acceptor implements EpollIoHandle {
     Worker worker = workers.get(next);
     Connection connection = new Connection(worker, traffic, pool, client, address);
     if (worker.loop.inEventLoop()) {
-      connection.start();
+      unstarted.add(connection);
     } else {
       worker.loop.execute(connection::start);
     }

@@ -15,6 +15,7 @@ final class Backlog {
   static final int LARGEST_READ = 256 * 1024;
   static final int SMALLEST_READ = 2 * 1024;
   static final long BUDGET = 16L * 1024 * 1024;
+  private static final int LARGEST_SMALL = 4 * 1024;
 
   /**
    * Pages of 8 KiB, chunks of 2 MiB, and no thread caches: memory is given back when idle. Netty
@@ -22,6 +23,10 @@ final class Backlog {
    */
   private final PooledByteBufAllocator pool =
       new PooledByteBufAllocator(true, 0, 1, 8192, 8, 0, 0, false);
+
+  /** Chunks of 128 KiB, so that a daemon that only ever holds ClientHellos takes no large one. */
+  private final PooledByteBufAllocator small =
+      new PooledByteBufAllocator(true, 0, 1, 8192, 4, 0, 0, false);
 
   private final AtomicLong held = new AtomicLong();
 
@@ -31,7 +36,7 @@ final class Backlog {
 
   /** The memory that the pool has taken, in use or not. */
   long reserved() {
-    return pool.metric().usedDirectMemory();
+    return pool.metric().usedDirectMemory() + small.metric().usedDirectMemory();
   }
 
   long held() {
@@ -41,7 +46,7 @@ final class Backlog {
   /** A copy of {@code before}, which is released, followed by these bytes. */
   ByteBuf hold(@Nullable ByteBuf before, ByteBuffer bytes) {
     int size = bytes.remaining() + (before == null ? 0 : before.readableBytes());
-    ByteBuf copy = pool.directBuffer(size, size);
+    ByteBuf copy = (size <= LARGEST_SMALL ? small : pool).directBuffer(size, size);
     held.addAndGet(size);
     if (before != null) {
       copy.writeBytes(before);

@@ -14,12 +14,15 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.NotYetConnectedException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One socket of a connection, watched edge-triggered. Events are only hints: a descriptor that is
  * closed and reused within one batch gets its predecessor's, so the truth comes from system calls.
  */
 final class End implements EpollIoHandle {
+  private static final Logger LOG = LoggerFactory.getLogger(End.class);
   private static final EpollIoOps WATCHED =
       EpollIoOps.EPOLLIN
           .with(EpollIoOps.EPOLLOUT)
@@ -33,6 +36,7 @@ final class End implements EpollIoHandle {
   private boolean readable;
   private boolean ending;
   private boolean troubled;
+  private boolean keptAlive;
 
   /** Another process may have this socket too, and the death of the last one resets it. */
   private boolean shared;
@@ -85,6 +89,11 @@ final class End implements EpollIoHandle {
     return readable;
   }
 
+  /** Whether the peer has ended its output in good order, behind the bytes that wait here. */
+  boolean isClosing() {
+    return ending && !troubled;
+  }
+
   /** Lets a second reader find an end of input that the first has already seen. */
   void readAgain() {
     readable = true;
@@ -123,6 +132,18 @@ final class End implements EpollIoHandle {
 
   void queueFreely() throws IOException {
     Sockets.queueFreely(socket);
+  }
+
+  /** Left until a connection has lasted some seconds, since it takes four system calls. */
+  void keepAlive() {
+    try {
+      if (!keptAlive) {
+        Sockets.keepAlive(socket);
+        keptAlive = true;
+      }
+    } catch (IOException e) {
+      LOG.debug("keepalive is left to the next sweep", e);
+    }
   }
 
   void endOutput() throws IOException {

@@ -13,10 +13,15 @@ final class Flow {
   /** A peer that has gone on to take this many bytes that had to wait for it is not stalled. */
   private static final int PROOF_OF_READING = 1024 * 1024;
 
+  /** After a read of this size, the next bytes are spliced. Fewer are cheaper to copy. */
+  private static final int WORTH_SPLICING = 32 * 1024;
+
   private final End from;
   private final End to;
   private final LongAdder total;
+  private final boolean trusted;
   private @Nullable ByteBuf held;
+  private boolean splicing;
   private boolean inputEnded;
   private boolean sourceFailed;
   private boolean sinkFailed;
@@ -27,9 +32,13 @@ final class Flow {
 
   private int unproved;
 
-  /** A peer that is not {@code trusted} never earns the kernel's full queue. */
+  /**
+   * A peer that is not {@code trusted} never earns the kernel's full queue. Nor are its bytes
+   * spliced, since the kernel would then keep a whole page for each small packet that waits.
+   */
   Flow(End from, End to, LongAdder total, boolean trusted) {
     unproved = trusted ? PROOF_OF_READING : 0;
+    this.trusted = trusted;
     this.from = from;
     this.to = to;
     this.total = total;
@@ -65,13 +74,16 @@ final class Flow {
       }
       int count;
       try {
-        count = from.read(worker, worker.backlog.readSize());
+        count = splicing ? splice(worker) : 0;
+        if (count == 0) {
+          count = copy(worker);
+        }
       } catch (IOException e) {
         sourceFailed = true;
         count = -1;
       }
       if (count > 0) {
-        forward(worker, count);
+        splicing = trusted && count >= WORTH_SPLICING;
       }
       inputEnded = count < 0;
     }
@@ -81,14 +93,7 @@ final class Flow {
   /** Sends on the bytes that were just read into the worker's buffer. */
   void forward(Worker worker, int count) {
     count(count);
-    try {
-      int sent = to.write(worker, count);
-      if (sent < count) {
-        held = worker.backlog.hold(null, worker.bytes(sent, count));
-      }
-    } catch (IOException e) {
-      sinkFailed = true;
-    }
+    send(worker, count);
   }
 
   /** Passes on a half-close. */
@@ -143,6 +148,39 @@ final class Flow {
   void release(Worker worker) {
     worker.backlog.release(held);
     held = null;
+  }
+
+  private int copy(Worker worker) throws IOException {
+    int count = from.read(worker, worker.backlog.readSize());
+    if (count > 0) {
+      forward(worker, count);
+    }
+    return count;
+  }
+
+  /** The source stays readable: a short count may only mean that the pipe was full. */
+  private int splice(Worker worker) throws IOException {
+    Pipe.Moved moved =
+        worker.pipe.move(from.socket, to.socket, worker.backlog.readSize(), worker.address);
+    count(moved.taken());
+    if (moved.unsent() > 0) {
+      send(worker, moved.unsent());
+    }
+    return moved.taken();
+  }
+
+  private void send(Worker worker, int count) {
+    try {
+      if (from.isClosing()) {
+        Sockets.holdUntilEnd(to.socket);
+      }
+      int sent = to.write(worker, count);
+      if (sent < count) {
+        held = worker.backlog.hold(null, worker.bytes(sent, count));
+      }
+    } catch (IOException e) {
+      sinkFailed = true;
+    }
   }
 
   private void flush(Worker worker) {

@@ -90,8 +90,12 @@ final class Relay {
     return brokenAt != Loop.NEVER || !hasSpoken();
   }
 
-  /** Closes the connection if a peer has left what was sent to it unanswered for too long. */
+  /**
+   * Closes the connection if a peer has left what was sent to it unanswered for too long. A silent
+   * one is left to keepalive, which the client's socket has from its listener.
+   */
   void closeIfVanished(long silenceMillis) {
+    server.end.keepAlive();
     if (toClient.sinkHasVanished(silenceMillis)) {
       connection.close("client-vanished", true);
     } else if (toServer.sinkHasVanished(silenceMillis)) {

@@ -22,10 +22,10 @@ final class Sockets {
   private static final int IPPROTO_IP = 0;
   private static final int IP_FREEBIND = 15;
   private static final int IPPROTO_TCP = 6;
+  private static final int TCP_CORK = 3;
   private static final int TCP_KEEPIDLE = 4;
   private static final int TCP_KEEPINTVL = 5;
   private static final int TCP_KEEPCNT = 6;
-
   private static final int TCP_NOTSENT_LOWAT = 25;
 
   /** Left alone, the kernel queues up to 4 MiB for each client that does not read. */
@@ -69,17 +69,18 @@ final class Sockets {
 
   /** Takes a bound socket, which may be listening already. Accepted sockets inherit its options. */
   static Socket listen(Socket socket) throws IOException {
-    tune(socket);
+    socket.setTcpNoDelay(true);
+    keepAlive(socket);
     socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT);
     socket.listen(ACCEPT_QUEUE);
     return socket;
   }
 
-  /** An unconnected socket that can reach this address. */
+  /** An unconnected socket that can reach this address. It has no keepalive yet. */
   static Socket toward(InetSocketAddress target) throws IOException {
     Socket socket = open(target.getAddress() instanceof Inet6Address);
     try {
-      tune(socket);
+      socket.setTcpNoDelay(true);
       return socket;
     } catch (IOException e) {
       close(socket, false);
@@ -88,8 +89,7 @@ final class Sockets {
   }
 
   /** A peer that has vanished is noticed after 30 s of silence and three probes 10 s apart. */
-  static void tune(Socket socket) throws IOException {
-    socket.setTcpNoDelay(true);
+  static void keepAlive(Socket socket) throws IOException {
     socket.setKeepAlive(true);
     socket.setIntOpt(IPPROTO_TCP, TCP_KEEPIDLE, 30);
     socket.setIntOpt(IPPROTO_TCP, TCP_KEEPINTVL, 10);
@@ -102,6 +102,11 @@ final class Sockets {
   static void queueLittle(Socket socket) throws IOException {
     socket.setIntOpt(IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT);
     socket.setReceiveBufferSize(MOST_UNSENT);
+  }
+
+  /** For a socket whose output is about to end: its last bytes and the FIN share a packet. */
+  static void holdUntilEnd(Socket socket) throws IOException {
+    socket.setIntOpt(IPPROTO_TCP, TCP_CORK, 1);
   }
 
   /** Lifts {@link #MOST_UNSENT}, which costs a fast reader two fifths of its rate. */

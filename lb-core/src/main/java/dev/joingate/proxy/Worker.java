@@ -28,6 +28,7 @@ final class Worker {
   final Gate gate;
   final Limits limits;
   final Backlog backlog;
+  final Pipe pipe = new Pipe();
 
   /** Where the read buffer is. Its bytes are valid only until the next read on this loop. */
   final long address;
@@ -52,6 +53,7 @@ final class Worker {
     this.backlog = backlog;
     this.settings = settings;
     address = Buffer.memoryAddress(buffer);
+    loop.terminationFuture().addListener(ended -> pipe.close());
   }
 
   Settings.Relaying settings() {

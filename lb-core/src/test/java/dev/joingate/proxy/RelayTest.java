@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Future;
 import java.util.zip.CRC32;
@@ -54,6 +56,30 @@ class RelayTest {
     Traffic.Tally tally = rig.traffic().tally("a");
     assertThat(List.of(tally.bytesToServer(), tally.bytesToClient())).containsOnly(16L << 20);
     assertThat(tally.served()).isOne();
+  }
+
+  /** Large transfers are spliced, through a pipe that an event loop's connections share. */
+  @Test
+  void largeTransfersSideBySideKeepTheirOwnBytesThoughOneClientResets() throws Exception {
+    Backend backend = rig.loneServer();
+    Map<Future<String>, String> expected = new HashMap<>();
+    for (int stream = 0; stream < 8; stream++) {
+      byte[] data = noise((4 << 20) + stream);
+      Wire client = stream % 3 == 0 ? rig.connectNarrow() : rig.connect();
+      Wire server = backend.accept();
+      client.talkTo(server);
+      Future<Wire> unused = Rig.meanwhile(() -> server.send(data).halfClose());
+      if (stream == 3) {
+        client.expect(Arrays.copyOf(data, 1 << 20)).reset();
+      } else {
+        expected.put(
+            Rig.meanwhile(() -> sum(client.socket.getInputStream().readAllBytes())), sum(data));
+      }
+    }
+
+    for (Map.Entry<Future<String>, String> stream : expected.entrySet()) {
+      assertThat(stream.getKey().get()).isEqualTo(stream.getValue());
+    }
   }
 
   @Test
@@ -210,6 +236,8 @@ class RelayTest {
     Wire client = rig.connect();
     Wire server = backend.accept();
     client.talkTo(server);
+
+    rig.proxy.onEveryLoop(worker -> worker.closeVanishedAndIdle(Long.MAX_VALUE)).join();
 
     for (Wire peer : List.of(client, server)) {
       Socket relays = Descriptors.facing(peer);
