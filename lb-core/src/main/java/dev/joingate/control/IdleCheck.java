@@ -5,6 +5,7 @@ import dev.joingate.admission.State;
 import dev.joingate.admission.Verdict;
 import dev.joingate.config.Listener;
 import dev.joingate.discovery.Server;
+import dev.joingate.monitor.Observation;
 import dev.joingate.monitor.Observations;
 import dev.joingate.monitor.PortStatus;
 import dev.joingate.monitor.ServerPort;
@@ -21,17 +22,19 @@ final class IdleCheck {
 
   private IdleCheck() {}
 
-  /** Every server is admitted, no answer is new and none is nearly overdue. */
+  /** Every server is admitted, no answer has news and none is nearly overdue. */
   static boolean holds(
       Snapshot last, Map<String, Observations> seen, Map<ServerPort, PortStatus> ports, long now) {
     if (now - last.evidence().now() >= LONGEST
         || !last.settled()
-        || ports.values().stream().anyMatch(PortStatus::dialsFailed)
-        || !seen.equals(last.evidence().observations())) {
+        || ports.values().stream().anyMatch(PortStatus::dialsFailed)) {
       return false;
     }
     for (Server server : last.servers()) {
-      if (last.observations(server).anyOverdue(now + NEARLY)) {
+      Observations before = last.observations(server);
+      Observations latest = seen.getOrDefault(server.id(), Observations.NONE);
+      if (latest.anyOverdue(now + NEARLY)
+          || !(isHeartbeat(before, latest) || latest.equals(before))) {
         return false;
       }
       for (Listener listener : last.settings().listeners()) {
@@ -39,6 +42,22 @@ final class IdleCheck {
         if (verdict.state() != State.ADMITTED && verdict.reason() != Reason.ETCD_ONLY) {
           return false;
         }
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Heartbeats come from each sidecar in turn, and need no decision each. A report with news has
+   * caused one already, so only the probes' timing is left to look at.
+   */
+  private static boolean isHeartbeat(Observations before, Observations latest) {
+    if (latest.sidecarReport() == null || latest.byKind().size() != before.byKind().size()) {
+      return false;
+    }
+    for (Observation<?> part : latest.byKind().values()) {
+      if (part.slow() || part.delayed()) {
+        return false;
       }
     }
     return true;

@@ -1,5 +1,7 @@
 package dev.joingate.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joingate.config.OwnServer;
 import dev.joingate.config.Settings;
 import dev.joingate.discovery.Server;
@@ -33,6 +35,9 @@ final class ServerWatch {
   private final Observations inherited;
 
   private Plan plan;
+
+  /** The sidecar's last answer as it was read under the present plan, which takes some work. */
+  private @Nullable Observations lastRead;
 
   /** Read by the supervisor's probe, on its own thread. */
   private volatile boolean othersPass;
@@ -148,23 +153,37 @@ final class ServerWatch {
   void follow(Plan next) {
     if (!next.equals(plan)) {
       plan = next;
+      lastRead = null;
       Settings.Probing timing = next.sidecar() == null ? next.timing() : next.sidecarTiming();
       pollers.values().forEach(poller -> poller.retime(timing));
     }
   }
 
   Observations observations() {
+    Poller<?> sidecar = pollers.get(ProbeKind.SIDECAR);
+    return sidecar == null ? probed() : reported(sidecar.latest());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // An equal answer would merely be read again.
+  private Observations reported(@Nullable Observation<?> poll) {
+    if (poll == null) {
+      return inherited;
+    }
+    if (lastRead == null || lastRead.sidecar() != poll) {
+      Observations seen = new Observations(Map.of(ProbeKind.SIDECAR, poll));
+      lastRead = SidecarObservations.read(requireNonNull(seen.sidecar()), plan);
+    }
+    return lastRead;
+  }
+
+  private Observations probed() {
     Map<ProbeKind<?>, Observation<?>> latest = new HashMap<>(inherited.byKind());
     latest.remove(ProbeKind.SIDECAR);
     pollers.forEach(
         (kind, poller) ->
             Optional.ofNullable(poller.latest())
                 .ifPresent(seen -> latest.put(kind, advised(kind, seen))));
-    Observations seen = new Observations(latest);
-    Observation<SidecarFact> poll = seen.sidecar();
-    return plan.sidecar() == null
-        ? seen
-        : poll == null ? inherited : SidecarObservations.read(poll, plan);
+    return new Observations(latest);
   }
 
   private Observation<?> advised(ProbeKind<?> kind, Observation<?> seen) {
