@@ -106,6 +106,8 @@
             <configuration>
               <outputFile>${project.build.directory}/joingate/lib/joingate.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- The JVM keeps the jar's index in its heap. So classes that nothing refers to go. -->
+              <minimizeJar>true</minimizeJar>
               <artifactSet>
                 <!-- Prometheus's protobuf format, with a protobuf of its own. Scrapes are text. -->
                 <excludes><exclude>io.prometheus:prometheus-metrics-exposition-formats</exclude></excludes>
@@ -147,6 +149,14 @@
                     <include>com/fasterxml/jackson/core/util/*</include>
                   </includes>
                 </filter>
+                <!-- Kept whole, since these load classes by name or from native code. -->
+                <filter><artifact>dev.joingate:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>io.netty:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>io.grpc:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>com.google.protobuf:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>io.micrometer:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>io.prometheus:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>org.slf4j:*</artifact><includes><include>**</include></includes></filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -186,7 +186,11 @@ class PackagesIT {
   }
 
   private static List<String> ownFiles(Path home) {
-    return Stream.of("runtime/lib/server/libjvm.so", "lib/joingate.jsa", "lib/native/libnetty")
+    return Stream.of(
+            "runtime/lib/server/libjvm.so",
+            ClassArchive.BASE,
+            ClassArchive.TOP,
+            "lib/native/libnetty")
         .map(file -> home.resolve(file).toString())
         .toList();
   }

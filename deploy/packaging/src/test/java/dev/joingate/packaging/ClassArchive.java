@@ -1,45 +1,54 @@
 package dev.joingate.packaging;
 
 import dev.joingate.fixture.programs.Outcome;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * Makes class-data archives. Java 17 uses one only if the jar's path at this moment leads to the
- * same jar, of the same size and time, at a later start. So that path must not name the checkout.
+ * Makes the two class-data archives. The base has what every role loads. The one on top of it has
+ * TLS, gRPC and the HTTP client, whose pages a balancer that reads sidecars then never touches.
+ *
+ * <p>Java 17 uses an archive only if the jar's path at this moment leads to the same jar, of the
+ * same size and time, at a later start. So that path must not name the checkout.
+ *
+ * @param classes lists the base's
  */
-final class ClassArchive {
-  private ClassArchive() {}
+record ClassArchive(Build build, Path classes, TrainingRun training) {
+  static final String BASE = "lib/joingate.jsa";
+  static final String TOP = "lib/probes.jsa";
 
   /** The launcher opens the jar as descriptor 9, wherever it lies. */
-  static void forLauncher(Build build, Path classes) {
-    dump(
-        build,
-        classes,
-        "exec 9<\"$0\"",
-        build.dist("lib/joingate.jar"),
-        "/proc/self/fd/9",
-        build.dist("lib/joingate.jsa"));
+  void forLauncher() throws Exception {
+    dump("exec 9<\"$0\"", build.dist("lib/joingate.jar"), "/proc/self/fd/9", build.dist(""));
   }
 
   /** The image has no shell to do that, but its working directory is its root. */
-  static void forImage(Build build, Path classes, Path root, String jar, Path archive) {
-    dump(build, classes, "cd \"$0\"", root, jar, archive);
+  void forImage(Path root, String jar) throws Exception {
+    dump("cd \"$0\"", root, jar, root.resolve(Trees.HOME));
   }
 
-  private static void dump(
-      Build build, Path classes, String preparation, Path subject, String jar, Path archive) {
-    Outcome.of(
+  private void dump(String preparation, Path subject, String jar, Path home) throws Exception {
+    List<String> java =
+        List.of(
             "sh",
             "-c",
             preparation + " && exec \"$@\"",
             subject.toString(),
             build.dist("runtime/bin/java").toString(),
             "@" + build.dist("lib/jvm.options"),
-            "-Xshare:dump",
-            "-XX:SharedClassListFile=" + classes,
-            "-XX:SharedArchiveFile=" + archive,
-            "-cp",
-            jar)
-        .orThrow();
+            "-Djava.library.path=" + build.dist("lib/native"),
+            "-XX:SharedArchiveFile=" + home.resolve(BASE));
+    List<String> base = new ArrayList<>(java);
+    base.addAll(List.of("-Xshare:dump", "-XX:SharedClassListFile=" + classes, "-cp", jar));
+    Outcome.of(base.toArray(String[]::new)).orThrow();
+
+    List<String> top = new ArrayList<>(java);
+    top.addAll(List.of("-XX:ArchiveClassesAtExit=" + home.resolve(TOP), "-jar", jar));
+    training.runSidecar(top);
+    if (!Files.exists(home.resolve(TOP))) {
+      throw new IllegalStateException("The training run left no " + home.resolve(TOP));
+    }
   }
 }

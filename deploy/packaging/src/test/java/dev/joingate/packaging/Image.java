@@ -23,7 +23,7 @@ final class Image {
 
   private Image() {}
 
-  static Path write(Build build, SystemLibraries libraries, Path classes) throws IOException {
+  static Path write(Build build, SystemLibraries libraries, ClassArchive archive) throws Exception {
     Path root = build.scratch("image");
     writeCommand(build, root);
     text(
@@ -32,8 +32,7 @@ final class Image {
         "root:x:0:0::/:/none\njoingate:x:%1$d:%1$d::/var/lib/joingate:/none\n".formatted(USER));
     text(root, "etc/group", "root:x:0:\njoingate:x:%d:\n".formatted(USER));
     text(root, "etc/nsswitch.conf", "hosts: files dns\n");
-    ClassArchive.forImage(
-        build, classes, root, COMMAND, root.resolve(Trees.HOME + "/lib/joingate.jsa"));
+    archive.forImage(root, COMMAND);
 
     Tree tree =
         new Tree()
@@ -67,10 +66,10 @@ final class Image {
             + """
 
             -Djava.library.path=%1$s/lib/native
-            -XX:SharedArchiveFile=%1$s/lib/joingate.jsa
+            -XX:SharedArchiveFile=%1$s/%2$s:%1$s/%3$s
             -jar
             """
-                .formatted(HOME));
+                .formatted(HOME, ClassArchive.BASE, ClassArchive.TOP));
     Path command = root.resolve(COMMAND);
     Files.createDirectories(command.getParent());
     try (OutputStream out = Files.newOutputStream(command)) {

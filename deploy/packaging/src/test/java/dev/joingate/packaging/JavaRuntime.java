@@ -28,6 +28,7 @@ final class JavaRuntime {
         "jlink",
         "--add-modules",
         own.strip() + "," + LIBRARIES_MODULES,
+        "--strip-java-debug-attributes",
         "--no-header-files",
         "--no-man-pages",
         "--output",

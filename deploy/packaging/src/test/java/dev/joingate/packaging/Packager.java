@@ -20,6 +20,13 @@ public final class Packager {
     // The class-data archive records the jar's time, and every format keeps whole seconds.
     Files.setLastModifiedTime(build.dist("lib/joingate.jar"), Tree.TIME);
 
+    try (TrainingRun training = new TrainingRun(build)) {
+      pack(build, training);
+    }
+    Folders.delete(build.scratch(""));
+  }
+
+  private static void pack(Build build, TrainingRun training) throws Exception {
     Future<Path> shared = begin(() -> SharedFiles.write(build));
     Future<SystemLibraries> linked =
         begin(
@@ -27,12 +34,12 @@ public final class Packager {
               JavaRuntime.link(build);
               return SystemLibraries.neededBy(build);
             });
-    Path classes = TrainingRun.listClasses(build);
+    ClassArchive archive = new ClassArchive(build, training.listBaseClasses(), training);
     SystemLibraries libraries = linked.get();
     Files.writeString(shared.get().resolve("doc/joingate/requirements.txt"), libraries.describe());
 
-    Future<Path> image = begin(() -> Image.write(build, libraries, classes));
-    ClassArchive.forLauncher(build, classes);
+    Future<Path> image = begin(() -> Image.write(build, libraries, archive));
+    archive.forLauncher();
     Tree installed = Trees.installed(build);
     Future<Path> deb = begin(() -> Deb.write(build, installed, libraries));
     Future<Path> rpm = begin(() -> Rpm.write(build, installed, libraries));
@@ -41,7 +48,6 @@ public final class Packager {
       System.out.printf("%s (%d MiB)%n", file.getFileName(), Files.size(file) >> 20);
     }
     System.out.print(libraries.describe());
-    Folders.delete(build.scratch(""));
   }
 
   private static <T> Future<T> begin(Callable<T> step) {

@@ -1,5 +1,7 @@
 package dev.joingate.packaging;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.joingate.fixture.Wait;
 import dev.joingate.fixture.programs.Daemon;
 import dev.joingate.fixture.programs.Folders;
@@ -12,103 +14,197 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 
-/**
- * Runs the daemon in front of a fake server, and {@code status} beside it, to learn which classes
- * they load. They run on the build's JDK, so as not to wait for jlink.
- */
-final class TrainingRun {
+/** Runs joingate beside a fake server, so that the JVM learns which classes each role loads. */
+final class TrainingRun implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
-  private static final String CONFIG =
+  private static final String COMMON =
       """
       distribution = rke2
       servers = ["127.0.0.1"]
+      state-dir = %s
+      admin.bind = "127.0.0.1:%d"
+      listeners { api.server-port = %d, registration.server-port = %d }
+      """;
+  private static final String SIDECAR =
+      """
       credentials {
         apiserver { ca = ca.crt, cert = client.crt, key = client.key }
         etcd { ca = ca.crt, cert = client.crt, key = client.key }
       }
-      state-dir = state
       probes { etcd-port = %d, interval = 100ms }
-      listeners.api { bind = "127.0.0.1:%d", server-port = %d }
-      listeners.registration { bind = "127.0.0.1:%d", server-port = %d }
-      admin.bind = "127.0.0.1:%d"
+      checks.bind = "127.0.0.1:%d"
+      """;
+  private static final String BALANCER =
+      """
+      evidence = sidecar
+      probes.sidecar-port = %d
+      listeners { api.bind = "127.0.0.1:%d", registration.bind = "127.0.0.1:%d" }
       """;
 
-  private TrainingRun() {}
+  private final Build build;
 
-  /** Returns the file that lists them. */
-  static Path listClasses(Build build) throws IOException {
-    // Not in the checkout, whose path may be too long for the control socket.
-    Path dir = Files.createTempDirectory("joingate-");
-    try {
-      train(build, dir);
-      Set<String> classes = new LinkedHashSet<>();
-      for (String command : List.of("run", "status")) {
-        // Each list numbers its classes, and the numbers of two would clash.
-        Files.readAllLines(dir.resolve(command + ".classes")).stream()
-            .filter(line -> !line.contains(" source: "))
-            .forEach(line -> classes.add(line.replaceFirst(" id: \\d+$", "")));
-      }
-      return Files.write(build.scratch("classes.list"), classes);
-    } finally {
-      Folders.delete(dir);
-    }
+  // Not in the checkout, whose path may be too long for the control socket.
+  private final Path dir = Files.createTempDirectory("joingate-");
+  private final AtomicInteger runs = new AtomicInteger();
+  private final FakeApiserver apiserver;
+  private final FakeSupervisor supervisor;
+  private final FakeEtcd etcd;
+
+  /** What is done while a sidecar runs. */
+  private interface Beside {
+    void run(Path config, int port) throws Exception;
   }
 
-  private static void train(Build build, Path dir) throws IOException {
+  TrainingRun(Build build) throws IOException {
+    this.build = build;
     TestPki ca = TestPki.ca("training");
     TestPki identity = ca.leaf("training").names(HOST, "kubernetes").issue();
     ca.writeCert(dir.resolve("ca.crt"));
     identity.writeCert(dir.resolve("client.crt"));
     identity.writeKey(dir.resolve("client.key"));
-    Daemon daemon = new Daemon(build.scratch("training.log"));
-    try (FakeApiserver apiserver = new FakeApiserver(identity);
-        FakeSupervisor supervisor = new FakeSupervisor(identity, "rke2", "unused");
-        FakeEtcd etcd = new FakeEtcd(identity, 1, 1)) {
-      for (var server : List.of(apiserver, supervisor, etcd)) {
-        server.start(HOST, 0);
-      }
-      apiserver.requireClientsOf(ca);
-      FakeEtcd.cluster(List.of(etcd));
-      int[] ports = freePorts();
-      Files.writeString(
-          dir.resolve("joingate.conf"),
-          CONFIG.formatted(
-              etcd.port(), ports[0], apiserver.port(), ports[1], supervisor.port(), ports[2]));
+    apiserver = new FakeApiserver(identity);
+    supervisor = new FakeSupervisor(identity, "rke2", "unused");
+    etcd = new FakeEtcd(identity, 1, 1);
+    List.of(apiserver, supervisor, etcd).forEach(server -> server.start(HOST, 0));
+    apiserver.requireClientsOf(ca);
+    FakeEtcd.cluster(List.of(etcd));
+  }
 
-      daemon.start(command(build, dir, "run"), Map.of());
-      Wait.until("the training run's server is admitted; see " + build.scratch("training.log"))
+  /**
+   * Returns a file that lists the classes of a balancer that reads sidecars, and of {@code status}.
+   * They run on the build's JDK, so as not to wait for jlink.
+   */
+  Path listBaseClasses() throws Exception {
+    besideSidecar(
+        onBuildsJdk(),
+        (config, port) -> {
+          List<String> status = join(onBuildsJdk(listIn("status")), "status", "--sidecar");
+          Outcome.of(Duration.ofMinutes(1), join(status, "--config", config.toString())).orThrow();
+          int[] ports = freePorts();
+          run(
+              join(onBuildsJdk(listIn("run")), "run"),
+              config(ports[0], BALANCER.formatted(port, ports[1], ports[2])),
+              () -> isGreeted(ports[1]),
+              () -> null);
+        });
+    Set<String> classes = new LinkedHashSet<>();
+    for (String command : List.of("run", "status")) {
+      // Each list numbers its classes, and the numbers of two would clash.
+      Files.readAllLines(dir.resolve(command + ".classes")).stream()
+          .filter(line -> !line.contains(" source: "))
+          .forEach(line -> classes.add(line.replaceFirst(" id: \\d+$", "")));
+    }
+    return Files.write(build.scratch("classes.list"), classes);
+  }
+
+  /** Runs a sidecar, which probes as a balancer would, until it has streamed its facts. */
+  void runSidecar(List<String> joingate) throws Exception {
+    besideSidecar(joingate, (config, port) -> ask(port, "/v1/facts?watch=true", 2000));
+  }
+
+  @Override
+  public void close() throws IOException {
+    List.of(apiserver, supervisor, etcd).forEach(server -> server.close());
+    Folders.delete(dir);
+  }
+
+  private void besideSidecar(List<String> joingate, Beside beside) throws Exception {
+    int[] ports = freePorts();
+    Path config = config(ports[0], SIDECAR.formatted(etcd.port(), ports[1]));
+    run(
+        join(joingate, "sidecar"),
+        config,
+        () -> ask(ports[1], "/check/api", 12).endsWith(" 200"),
+        () -> {
+          beside.run(config, ports[1]);
+          return ask(ports[0], "/v1/status", 12);
+        });
+  }
+
+  private void run(List<String> command, Path config, Callable<Boolean> serves, Callable<?> then)
+      throws Exception {
+    Path log = build.scratch(config.getFileName() + ".log");
+    Daemon daemon = new Daemon(log);
+    try {
+      daemon.start(join(command, "--config", config.toString()), Map.of());
+      Wait.until("the training run's server is admitted; see " + log)
           .until(
               () -> {
                 daemon.requireRunning();
-                return etcd.requests().size() > 8
-                    && Outcome.of(Duration.ofMinutes(1), command(build, dir, "status")).exit() == 0;
+                return serves.call();
               });
-      new Socket(HOST, ports[0]).close();
-      daemon.stop();
+      then.call();
+      if (daemon.stop() != 0) {
+        throw new IllegalStateException("A training run failed: " + daemon.tail());
+      }
     } finally {
       daemon.kill();
     }
   }
 
-  private static List<String> command(Build build, Path dir, String name) {
-    return List.of(
-        System.getProperty("java.home") + "/bin/java",
-        "@" + build.dist("lib/jvm.options"),
-        "-Djava.library.path=" + build.dist("lib/native"),
-        "-XX:DumpLoadedClassList=" + dir.resolve(name + ".classes"),
-        "-jar",
-        build.dist("lib/joingate.jar").toString(),
-        name,
-        "--config",
-        dir.resolve("joingate.conf").toString());
+  private Path config(int adminPort, String role) throws IOException {
+    String name = "training-" + runs.incrementAndGet();
+    return Files.writeString(
+        dir.resolve(name + ".conf"),
+        COMMON.formatted(name, adminPort, apiserver.port(), supervisor.port()) + role);
+  }
+
+  private String listIn(String name) {
+    return "-XX:DumpLoadedClassList=" + dir.resolve(name + ".classes");
+  }
+
+  private List<String> onBuildsJdk(String... options) {
+    List<String> java =
+        List.of(
+            System.getProperty("java.home") + "/bin/java",
+            "@" + build.dist("lib/jvm.options"),
+            "-Djava.library.path=" + build.dist("lib/native"));
+    return join(join(java, options), "-jar", build.dist("lib/joingate.jar").toString());
+  }
+
+  private static List<String> join(List<String> first, String... more) {
+    return Stream.concat(first.stream(), Stream.of(more)).toList();
+  }
+
+  private static String ask(int port, String path, int bytes) throws IOException {
+    String request = "GET %s HTTP/1.1\r\nHost: training\r\n\r\n".formatted(path);
+    return new String(exchange(port, request.getBytes(US_ASCII), bytes), US_ASCII);
+  }
+
+  private static boolean isGreeted(int port) throws IOException, GeneralSecurityException {
+    SSLEngine client = SSLContext.getDefault().createSSLEngine();
+    client.setUseClientMode(true);
+    ByteBuffer hello = ByteBuffer.allocate(client.getSession().getPacketBufferSize());
+    client.wrap(ByteBuffer.allocate(0), hello);
+    return exchange(port, Arrays.copyOf(hello.array(), hello.position()), 1).length > 0;
+  }
+
+  /** The start of the answer; nothing while the port is closed or turns clients away. */
+  private static byte[] exchange(int port, byte[] request, int bytes) throws IOException {
+    try (Socket socket = new Socket(HOST, port)) {
+      socket.setSoTimeout(60_000);
+      socket.getOutputStream().write(request);
+      return socket.getInputStream().readNBytes(bytes);
+    } catch (SocketException notYet) {
+      return new byte[0];
+    }
   }
 
   private static int[] freePorts() throws IOException {
