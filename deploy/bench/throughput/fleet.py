@@ -8,9 +8,9 @@ import ssl
 import time
 
 from . import host
+from .proxies import SIDECAR_PORT, sidecar_config
 
 SIZES = (100, 1000, 5000)
-PORT = 19351
 REQUEST = b"GET /v1/facts?watch=true&balancer=true&heartbeatMillis=2000 HTTP/1.1\r\nHost: sidecar\r\n\r\n"
 HEALTHY, CRASHED = b'"status":200', b'"failure"'
 PATIENCE = 5
@@ -28,7 +28,7 @@ class Reader:
     def __init__(self, address, tls):
         self.socket = socket.socket()
         self.socket.setblocking(False)
-        self.socket.connect_ex((address, PORT))
+        self.socket.connect_ex((address, SIDECAR_PORT))
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_hostname="kubernetes", do_handshake_on_connect=False)
         self._shaking, self._asked, self._rest = bool(tls), False, b""
@@ -130,19 +130,11 @@ def measure(rig, size, secure):
     address = rig.new_address()
     stand_ins = rig.stand_ins([address])
     keys = rig.credentials
-    config = rig.write(address + ".conf", f"""
-        distribution = rke2
-        servers = ["{address}"]
-        credentials {{ dir = "{keys}", token-file = "{keys}/token" }}
-        state-dir = "{rig.folder}/{address}"
-        admin.bind = "{address}:19352"
-        checks.bind = "{address}:{PORT}"
-        probes.etcd-port = 12379
-        listeners {{ api.server-port = 16443, registration.server-port = 19345 }}
-        """ + (f'checks {{ cert = "{keys}/sidecar.crt", key = "{keys}/sidecar.key" }}' if secure else ""))
+    tls = f'checks {{ cert = "{keys}/sidecar.crt", key = "{keys}/sidecar.key" }}'
+    config = sidecar_config(rig, address, tls if secure else "")
     command = [host.LAUNCHER, "sidecar", "--config", config]
     sidecar = rig.start("the sidecar", command)
-    sidecar.await_that("listened", lambda: not socket.create_connection((address, PORT)).close())
+    sidecar.await_that("listened", lambda: not socket.create_connection((address, SIDECAR_PORT)).close())
     fleet = Fleet(size, address, ssl.create_default_context(cafile=keys / "apiserver-ca.crt") if secure else None)
     try:
         fleet.await_all()

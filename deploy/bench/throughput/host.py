@@ -54,7 +54,7 @@ def prepare(build):
 
 
 def _install():
-    programs = {"haproxy": "haproxy", "nginx": "nginx-light", "iperf3": "iperf3", "wrk": "wrk"}
+    programs = {"haproxy": "haproxy", "nginx": "nginx-light", "iperf3": "iperf3", "wrk": "wrk", "ip": "iproute2"}
     missing = [package for program, package in programs.items() if not shutil.which(program)]
     if not os.path.exists(STREAM_MODULE):
         missing.append("libnginx-mod-stream")
@@ -68,7 +68,7 @@ def _install():
     output(*apt, "install", "--yes", "--no-install-recommends", *missing, timeout=600)
 
 
-def describe():
+def describe(haproxy):
     def version(*command):
         return re.search(r"\d+(\.\d+)+", output(*command)).group()
 
@@ -76,4 +76,4 @@ def describe():
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     return (f"{len(CORES)} cores of {model.group(1) if model else platform.machine()}, {memory:.0f} GiB, "
             f"Linux {version('uname', '-r')}, Java {version(RUNTIME, '-version')}, "
-            f"HAProxy {version('haproxy', '-v')}, nginx {version('nginx', '-v')}.")
+            f"HAProxy {version(*haproxy, '-v')}, nginx {version('nginx', '-v')}.")

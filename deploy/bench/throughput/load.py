@@ -1,4 +1,5 @@
 """Bounded loads. Each returns the work that was done, and fails if any of it went wrong."""
+import functools
 import json
 import re
 import socket
@@ -58,6 +59,14 @@ def ask(client):
     _expect_answer(client)
 
 
+def is_greeted(address, port):
+    """Whether a TLS server answers there."""
+    with socket.create_connection((address, port), 20) as client:
+        client.sendall(client_hello())
+        return bool(client.recv(4096))
+
+
+@functools.cache
 def client_hello():
     sent = ssl.MemoryBIO()
     try:

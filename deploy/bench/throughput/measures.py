@@ -1,11 +1,10 @@
 """What is measured, and the goal for each figure."""
 import time
 from functools import cached_property
-from statistics import median
 
 from . import host, load
 from .proxies import Proxy
-from .report import Row, at_most, times_best_tuned, times_haproxy
+from .report import Medians, Row, at_most, times_best_tuned, times_haproxy, times_splice
 from .rig import CLUSTER_SIZES
 
 
@@ -34,7 +33,7 @@ class Session:
         for turn in range(self.rounds):
             for name in names[turn % len(names):] + names[:turn % len(names)]:
                 samples[name].append(sample(subjects[name]))
-        return [{name: median(taken[figure] for taken in samples[name]) for name in names}
+        return [Medians({name: [taken[figure] for taken in samples[name]] for name in names})
                 for figure in range(len(samples[names[0]][0]))]
 
 
@@ -53,9 +52,8 @@ def bulk(session):
             return gigabits / seconds, gigabits / cpu
 
         rate, per_core = session.medians(sample)
-        goals = (times_haproxy(least=1.5), times_best_tuned(0.95))
-        rows += [Row(f"Bulk {direction}, Gbit/s", rate, goals),
-                 Row(f"Bulk {direction}, Gbit per CPU second", per_core, goals)]
+        rows += [Row(f"Bulk {direction}, Gbit/s", rate, (times_haproxy(least=1.5), times_best_tuned(0.95))),
+                 Row(f"Bulk {direction}, Gbit per CPU second", per_core, (times_splice(0.95),))]
     return rows
 
 
@@ -64,12 +62,12 @@ def requests(session):
         (done, *_), cpu = _costed(proxy, load.requests, 32)
         return [cpu / done * 1e6]
 
-    return [Row("CPU per small request, µs", *session.medians(sample), (times_haproxy(most=1.1),))]
+    return [Row("CPU per small request, µs", *session.medians(sample), (times_haproxy(most=1.05),))]
 
 
 def latency(session):
     addresses = {proxy.name: proxy.address for proxy in session.proxies} | {"direct": session.rig.servers()[0]}
-    p50, p99 = ({name: took[name] - took["direct"] for name in session.names}
+    p50, p99 = (Medians({name: [each - took["direct"] for each in took.samples[name]] for name in session.names})
                 for took in session.medians(lambda address: load.requests(address, 1)[1:], addresses))
     return [Row("Added median latency, µs", p50, ()),
             Row("Added p99 latency, µs", p99, (times_haproxy(most=1.1),))]
@@ -82,7 +80,7 @@ def connections(session):
             done, cpu = _costed(proxy, load.connections, opening)
             return [cpu / done * 1e6]
 
-        rows.append(Row(f"CPU per new connection {title}, µs", *session.medians(sample), (times_haproxy(most=1.2),)))
+        rows.append(Row(f"CPU per new connection {title}, µs", *session.medians(sample), (times_haproxy(most=1.05),)))
     return rows
 
 
@@ -98,7 +96,7 @@ def memory(session):
         for client in held:
             client.close()
     rows = [Row("Resident after the load, MiB", {name: kib / 1024 for name, kib in resident[0].items()},
-                (at_most(110),))]
+                (at_most(100),))]
     # The last span shows whether the cost is flat, once the room left by the load is used up.
     for start, end in ((0, 900), (0, 9000), (4500, 9000)):
         each = {name: (kib - resident[start][name]) / (end - start) for name, kib in resident[end].items()}
@@ -144,7 +142,7 @@ def start(session):
         lambda name: [seconds(name, host.PROXY_CORE), seconds(name, f"{host.PROXY_CORE},{host.LOAD_CORE}")],
         {name: name for name in session.names})
     return [Row("From start to the first request, s", one, (at_most(1.5),)),
-            Row("The same on two cores, s", two, (at_most(1.5),))]
+            Row("The same on two cores, s", two, (at_most(0.8),))]
 
 
 def status(session):

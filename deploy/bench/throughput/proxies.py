@@ -11,17 +11,39 @@ PEERS = {
     "splice": "HAProxy, splice",
     "nginx": "nginx",
 }
+API_PORT, SIDECAR_PORT = 16443, 19351
+
+
+def credentials(rig):
+    return f'credentials {{ dir = "{rig.credentials}", token-file = "{rig.credentials}/token" }}\n'
+
+
+def sidecar_config(rig, own, more=""):
+    """The file for the sidecar of the server at `own`."""
+    return rig.write(own + ".conf", f"""
+        distribution = rke2
+        servers = ["{own}"]
+        {credentials(rig)}
+        state-dir = "{rig.folder}/{own}"
+        admin.bind = "{own}:19352"
+        checks.bind = "{own}:{SIDECAR_PORT}"
+        probes.etcd-port = 12379
+        listeners {{ api.server-port = {API_PORT}, registration.server-port = 19345 }}
+        {more}""")
 
 
 class Proxy:
     """Returns from its constructor as soon as a request has passed through it."""
 
-    def __init__(self, rig, name, size=3, cores=host.PROXY_CORE):
-        self.name, self.address = name, rig.new_address()
+    def __init__(self, rig, name, size=3, cores=host.PROXY_CORE, settings=None):
+        """With `settings`, joingate has those in place of its credentials and the loads' listeners."""
+        self.name, self.address, self._settings = name, rig.new_address(), settings
         self._rig, self._servers = rig, rig.servers(size)
         configure = {"joingate": self._joingate, "nginx": self._nginx}.get(name, self._haproxy)
-        self.process = rig.start(name, configure(), cores)
-        if size == 3:  # The larger clusters answer only probes.
+        self.process = rig.start(name, [*rig.network.enter, *configure()], cores)
+        if settings is not None:
+            self.process.await_that("passed a ClientHello", lambda: load.is_greeted(self.address, API_PORT), 0.005)
+        elif size == 3:  # The larger clusters answer only probes.
             self.process.await_that("passed a request", lambda: load.hold(self.address, 1)[0].close() is None, 0.005)
 
     def await_admitted(self):
@@ -51,13 +73,12 @@ class Proxy:
         self.config = self._rig.write(self.address + ".conf", f"""
             distribution = rke2
             servers = {json.dumps(self._servers)}
-            credentials {{ dir = "{self._rig.credentials}", token-file = "{self._rig.credentials}/token" }}
             state-dir = "{self._rig.folder}/{self.address}"
             admin.bind = "{self.address}:19350"
             probes.etcd-port = 12379
-            listeners.api {{ bind = "{self.address}:16443", server-port = 16443 }}
+            listeners.api {{ bind = "{self.address}:{API_PORT}", server-port = {API_PORT} }}
             listeners.registration {{ bind = "{self.address}:19345", server-port = 19345 }}
-            {further}""")
+            {self._settings or credentials(self._rig) + further}""")
         return [host.LAUNCHER, "run", "--config", self.config]
 
     def _haproxy(self):
@@ -70,7 +91,7 @@ class Proxy:
         for service, port in PORTS.items():
             lines += [f"listen {service}", f"bind {self.address}:{port}"]
             lines += [f"server {server} {server}:{SERVER_PORTS[service]}" for server in self._servers]
-        return ["haproxy", "-db", "-f", self._rig.write(self.address + ".cfg", "\n".join(lines) + "\n")]
+        return [*self._rig.haproxy, "-db", "-f", self._rig.write(self.address + ".cfg", "\n".join(lines) + "\n")]
 
     def _nginx(self):
         blocks = ""

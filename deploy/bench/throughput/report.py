@@ -1,9 +1,18 @@
 """Judges figures against their goals, and lays them out."""
+from statistics import median
 from typing import NamedTuple
 
 from .proxies import PEERS
 
 TUNED = ("buffers", "splice", "nginx")
+
+
+class Medians(dict):
+    """Each name's median, with the samples behind it in the order of their rounds."""
+
+    def __init__(self, samples):
+        super().__init__((name, median(taken)) for name, taken in samples.items())
+        self.samples = samples
 
 
 class Row(NamedTuple):
@@ -25,6 +34,10 @@ def times_haproxy(least=None, most=None):
     return _times("HAProxy", ("haproxy",), least, most)
 
 
+def times_splice(least):
+    return _times("HAProxy with splice", ("splice",), least, None)
+
+
 def times_best_tuned(least):
     return _times("the best other", TUNED, least, None)
 
@@ -38,9 +51,14 @@ def _times(label, peers, least, most):
             return f"no ratio: {label} is within the noise"
         if figures["joingate"] <= 0:
             return "no ratio: joingate is within the noise"
-        ratio = figures["joingate"] / max(theirs)
+        best = max((peer for peer in peers if peer in figures), key=figures.get)
+        ratio, spread = figures["joingate"] / figures[best], ""
+        if isinstance(figures, Medians) and min(figures.samples[best]) > 0:
+            # Within a round the two ran seconds apart, so the machine's drift cancels out.
+            ratios = [ours / other for ours, other in zip(figures.samples["joingate"], figures.samples[best])]
+            ratio, spread = median(ratios), f" ({min(ratios):.2f} to {max(ratios):.2f})"
         bound = f"at least {least:g}" if least else f"at most {most:g}"
-        return _verdict(f"{ratio:.2f} × {label}, {bound}", ratio >= least if least else ratio <= most)
+        return _verdict(f"{ratio:.2f}{spread} × {label}, {bound}", ratio >= least if least else ratio <= most)
 
     return judge
 

@@ -34,6 +34,10 @@ class Process:
         """In KiB."""
         return int(re.search(r"Rss:\s+(\d+)", Path(f"/proc/{self.child.pid}/smaps_rollup").read_text()).group(1))
 
+    def status(self, field):
+        """A number from /proc/PID/status."""
+        return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.child.pid}/status").read_text()).group(1))
+
     def await_that(self, what, condition, pause=0.05):
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline and self.child.poll() is None:
@@ -52,12 +56,12 @@ class Process:
 
 
 class Rig:
-    """Owns a folder, a part of 127.0.0.0/8 and every process, and leaves none of them behind."""
+    """Owns a folder, a network and every process, and leaves none of them behind."""
 
-    def __init__(self):
+    def __init__(self, network, haproxy):
+        self.network, self.haproxy = network, haproxy
         self.folder = Path(tempfile.mkdtemp(prefix="joingate-benchmark-"))
         self.credentials = self.folder / "credentials"
-        self._network = f"127.{random.randrange(200, 250)}"
         self._processes = []
         self._addresses = 0
 
@@ -67,14 +71,15 @@ class Rig:
     def __exit__(self, *_):
         for process in reversed(self._processes):
             process.stop()
+        self.network.close()
         shutil.rmtree(self.folder)
 
     def servers(self, size=3):
-        return [f"{self._network}.{size}.{number + 1}" for number in range(size)]
+        return [f"{self.network.prefix}.{size}.{number + 1}" for number in range(size)]
 
     def new_address(self):
         self._addresses += 1
-        return f"{self._network}.{100 + self._addresses // 250}.{1 + self._addresses % 250}"
+        return f"{self.network.prefix}.{100 + self._addresses // 250}.{1 + self._addresses % 250}"
 
     def write(self, name, text):
         (self.folder / name).write_text(text)
@@ -115,8 +120,7 @@ class Rig:
                     server {{ {listen("http")} return 200 {GREETING.decode()}; }} }}
             stream {{ server {{ {listen("greeting")} ssl_preread on; return {GREETING.decode()}; }} }}"""),
                             host.LOAD_CORE)
-        # One iperf3 must get both of a test's connections, whichever servers they are sent to.
-        bulk = self.start("iperf3", ["iperf3", "--server", "--forceflush", "--bind-dev", "lo",
+        bulk = self.start("iperf3", ["iperf3", "--server", "--forceflush", *self.network.iperf_options,
                                      "--port", SERVER_PORTS["bulk"]], host.LOAD_CORE)
         self.stand_ins(*(self.servers(size) for size in CLUSTER_SIZES))
         origin.await_that("listened", lambda: not socket.create_connection((self.servers()[0], PORTS["http"])).close())
