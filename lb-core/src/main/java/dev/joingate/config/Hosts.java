@@ -87,7 +87,7 @@ final class Hosts {
                 () ->
                     node.invalid(
                         "is not an IP address or range",
-                        "Write it as \"192.0.2.10\" or \"192.0.2.0/24\"."));
+                        "Write it as \"192.0.2.101\" or \"192.0.2.0/24\"."));
     int bits = base.getAddress().length * 8;
     if (parts.length == 1) {
       return new Network(base, bits);
