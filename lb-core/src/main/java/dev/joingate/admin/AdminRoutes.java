@@ -32,6 +32,7 @@ public final class AdminRoutes implements Function<Request, Reply> {
       case "/" -> StatusPage.file("status.html", "text/html");
       case "/status.css" -> StatusPage.file("status.css", "text/css");
       case "/status.js" -> StatusPage.file("status.js", "text/javascript");
+      case "/reasons" -> Manual.installed().reasonsReply();
       case "/v1/status" -> Reply.json(Json.PRETTY.toJson(daemon.status()));
       case "/metrics" ->
           new Reply(200, "text/plain; version=0.0.4; charset=utf-8", daemon.metrics());

@@ -51,6 +51,10 @@ public final class Main {
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    return commandLine(arguments).setOut(out).setErr(err).execute(arguments);
+  }
+
+  static CommandLine commandLine(String... arguments) {
     CommandLine line = new CommandLine(new Main());
     // Reading a command's annotations takes time, so only the one that is called is loaded.
     Supplier<Object> called = arguments.length == 0 ? null : Commands.ALL.get(arguments[0]);
@@ -61,13 +65,10 @@ public final class Main {
         .footer(
             "%nExit status: 0 fine, 1 the cluster or server is not, 2 a wrong call or"
                 + " configuration.");
-    return line.setOut(out)
-        .setErr(err)
-        .setExpandAtFiles(false)
+    return line.setExpandAtFiles(false)
         .registerConverter(Duration.class, Durations::parse)
         .setParameterExceptionHandler((mistake, ignored) -> wrongCall(mistake))
-        .setExecutionExceptionHandler((fault, command, parsed) -> failed(fault, command))
-        .execute(arguments);
+        .setExecutionExceptionHandler((fault, command, parsed) -> failed(fault, command));
   }
 
   private static int wrongCall(ParameterException mistake) {

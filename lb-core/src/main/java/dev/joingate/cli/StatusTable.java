@@ -1,7 +1,9 @@
 package dev.joingate.cli;
 
 import dev.joingate.admin.DaemonKind;
+import dev.joingate.admin.Manual;
 import dev.joingate.admin.Status;
+import dev.joingate.admission.Reason;
 import dev.joingate.probes.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,11 +45,14 @@ final class StatusTable {
       section(List.of(Text.printable(cluster(home))));
       lines.addAll(members(home));
     }
-    Objects.requireNonNullElse(status.pools(), Map.<String, Status.PoolStatus>of())
-        .forEach((name, pool) -> section(pool(name, pool)));
+    pools().forEach((name, pool) -> section(pool(name, pool)));
     section(ownServer());
     section(changes());
     section(status.warnings().stream().map(w -> "Warning: " + Text.printable(w, 1000)).toList());
+    if (needsExplaining()) {
+      String page = Text.printable(Manual.installed().reasons(), 1000);
+      section(List.of("What each reason means, and its fix: " + page));
+    }
   }
 
   static String ofDaemon(Status status) {
@@ -64,6 +69,23 @@ final class StatusTable {
       lines.add("");
       lines.addAll(more);
     }
+  }
+
+  private Map<String, Status.PoolStatus> pools() {
+    return Objects.requireNonNullElse(status.pools(), Map.of());
+  }
+
+  /** A server that runs only etcd is out for good, and nothing is wrong with it. */
+  private boolean needsExplaining() {
+    return Stream.concat(
+            status.servers().stream()
+                .flatMap(server -> server.listeners().values().stream())
+                .map(Status.Standing::reason),
+            pools().values().stream()
+                .flatMap(pool -> pool.servers().stream())
+                .map(Status.PoolServerStatus::reason))
+        .anyMatch(
+            reason -> !reason.equals(Reason.READY.id()) && !reason.equals(Reason.ETCD_ONLY.id()));
   }
 
   private String headline() {

@@ -21,6 +21,8 @@ final class Image {
   private static final List<String> RESOLVER =
       List.of("libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2");
 
+  private static final String REASONS = "share/doc/joingate/docs/reasons.md";
+
   private Image() {}
 
   static Path write(Build build, SystemLibraries libraries, ClassArchive archive) throws Exception {
@@ -40,6 +42,8 @@ final class Image {
             .add(COMMAND, new Tree.Content(root.resolve(COMMAND), 0755))
             .copy(Trees.HOME + "/runtime", build.dist("runtime"))
             .copy(Trees.HOME + "/lib/native", build.dist("lib/native"))
+            // The status page links to it.
+            .copy("usr/" + REASONS, build.dist(REASONS))
             .add("etc/joingate", new Tree.Folder(0755, 0))
             .add("tmp", new Tree.Folder(01777, 0));
     STATE.forEach(folder -> tree.add(folder, new Tree.Folder(0750, USER)));
