@@ -5,8 +5,6 @@ const EVERY_MS = 1000;
 const PATIENCE_MS = 3000;
 const MARKS = { good: "✓", wary: "!", bad: "✗", idle: "–" };
 const TONES = { admitted: "good", late: "wary", draining: "wary", out: "bad" };
-// Reasons that no check's column shows.
-const LISTENER_REASONS = ["last-resort", "port-unreachable", "cold-start", "joingate-slow"];
 
 const byId = (id) => document.getElementById(id);
 const words = (reason) => reason.replaceAll("-", " ");
@@ -61,11 +59,29 @@ function checkCell(check) {
     : verdict("td", "bad", words(check.reason), check.detail);
 }
 
+// On a narrow screen the table has no head, and each cell shows its own label.
+function labelled(cell, label) {
+  cell.dataset.label = label;
+  return cell;
+}
+
+// What fails every check alike, such as a stopped sidecar, is said once.
+function checkCells(server, names) {
+  const [first, ...others] = Object.values(server.checks);
+  if (others.length && !first.passed && others.every((one) => one.reason === first.reason && one.detail === first.detail)) {
+    const cell = labelled(checkCell(first), "Every check");
+    cell.colSpan = names.length;
+    return [cell];
+  }
+  return names.map((name) => labelled(checkCell(server.checks[name]), `Check: ${name}`));
+}
+
 function listenerCell(standing, server, now) {
   const explained = Object.values(server.checks).some((check) => check.detail === standing.detail);
   const why = standing.state === "admitted" || explained ? "" : standing.detail;
   const tone = standing.reason === "etcd-only" ? "idle" : TONES[standing.state];
-  const named = LISTENER_REASONS.includes(standing.reason);
+  // A reason is named here unless a check's column shows it, so that each can be looked up.
+  const named = standing.reason !== "ready" && !Object.values(server.checks).some((check) => check.reason === standing.reason);
   const cell = verdict("td", tone, named ? `${standing.state}: ${words(standing.reason)}` : standing.state, why);
   cell.firstChild.after(
     element("time", "", ` for ${age(standing.since, now)}`),
@@ -82,8 +98,8 @@ function showServers(status) {
     const row = element(
       "tr", "",
       element("th", "", element("b", "", server.name), element("small", "", notes.filter(Boolean).join(", "))),
-      ...listeners.map((name) => listenerCell(server.listeners[name], server, status.time)),
-      ...checks.map((name) => checkCell(server.checks[name])));
+      ...listeners.map((name) => labelled(listenerCell(server.listeners[name], server, status.time), name)),
+      ...checkCells(server, checks));
     row.dataset.server = server.id;
     return row;
   });
@@ -98,7 +114,7 @@ function showPools(pools, now) {
       state.firstChild.after(element("time", "", ` for ${age(server.since, now)}`));
       return element("tr", "",
         element("th", "", element("b", "", server.id), element("small", "", server.name === server.id ? "" : server.name)),
-        state, element("td", "", String(server.connections)));
+        labelled(state, "State"), labelled(element("td", "", String(server.connections)), "Connections"));
     });
     const head = element("tr", "", ...["Server", "State", "Connections"].map((text) => element("th", "", text)));
     const section = element("section", "",
@@ -110,6 +126,14 @@ function showPools(pools, now) {
   }));
 }
 
+// A server that runs only etcd is out for good, and nothing is wrong with it.
+function showHelp(status) {
+  const standings = [
+    ...status.servers.flatMap((server) => Object.values(server.listeners)),
+    ...Object.values(status.pools ?? {}).flatMap((pool) => pool.servers)];
+  byId("help").hidden = standings.every((one) => ["ready", "etcd-only"].includes(one.reason));
+}
+
 function showMembers(home) {
   byId("etcd").hidden = !home;
   if (!home) return;
@@ -119,8 +143,8 @@ function showMembers(home) {
   table("members", ["Member", "Role", "Seen"], home.members.map((member) => element(
     "tr", "",
     element("th", "", element("b", "", member.name || "never started"), element("small", "", member.id)),
-    element("td", "", member.id === home.leader ? "★ leader" : member.learner ? "learner" : "voter"),
-    member.server ? verdict("td", "good", "answers", member.server) : verdict("td", "bad", "silent", member.peerUrls.join(" ")))));
+    labelled(element("td", "", member.id === home.leader ? "★ leader" : member.learner ? "learner" : "voter"), "Role"),
+    labelled(member.server ? verdict("td", "good", "answers", member.server) : verdict("td", "bad", "silent", member.peerUrls.join(" ")), "Seen"))));
 }
 
 // One fault changes every listener at once; that is one entry.
@@ -155,6 +179,7 @@ function show(status) {
   fill(byId("warnings"), status.warnings.map((text) => element("li", "wary", element("b", "", "! "), text)));
   showServers(status);
   showPools(status.pools, status.time);
+  showHelp(status);
   showMembers(status.home);
   showChanges(status.changes);
   fill(byId("about"), [new Text(`${status.cluster ? `${status.cluster} · ` : ""}${status.distribution} · version ${status.version} · updated ${clock(status.time)}`)]);

@@ -71,6 +71,19 @@ final class Browser implements AutoCloseable {
     return driver.executeScript("return " + expression);
   }
 
+  /** Whether anything has to be scrolled sideways on a screen of that many pixels. */
+  boolean scrollsSidewaysAt(int width) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", 800, "deviceScaleFactor", 1, "mobile", false));
+    Object scrolls =
+        evaluate(
+            "[...document.querySelectorAll('html, .scroll')].some(one => one.scrollWidth >"
+                + " one.clientWidth)");
+    driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    return (Boolean) scrolls;
+  }
+
   List<String> consoleErrors() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
         .map(LogEntry::getMessage)

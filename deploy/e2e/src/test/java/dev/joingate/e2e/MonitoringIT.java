@@ -66,6 +66,7 @@ class MonitoringIT {
       joiner.startSupervisor();
       browser.awaitText("#serving", "api: 3 admitted", "registration: 3 admitted");
       browser.awaitText("#members", "leader");
+      Wait.until("nothing needs explaining").until(() -> browser.text("#help").isEmpty());
 
       plane.lead(founders.get(0));
       joingate.awaitAdmitted(plane.servers(3));
@@ -73,10 +74,14 @@ class MonitoringIT {
       browser.awaitText(row(joiner), "3 connections");
       joiner.etcd().kill();
       browser.awaitText(row(joiner), "out", "etcd unreachable", "connection refused");
+      browser.awaitText("#help", "What each reason means");
+      assertThat(browser.evaluate("document.querySelector('#help a').href"))
+          .isEqualTo(joingate.adminUrl("/reasons").toString());
       browser.awaitText("#changes", "out → admitted", "admitted → out");
       browser.awaitText("#cluster", "3 voters, no failure to spare");
       assertThat(browser.screenshot("failure", "light"))
           .isNotEqualTo(browser.screenshot("failure", "dark"));
+      assertThat(browser.scrollsSidewaysAt(380)).isFalse();
       assertMetrics(prometheus, joingate, joiner);
       watches.forEach(Watch::close);
 
