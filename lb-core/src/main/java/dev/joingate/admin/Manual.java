@@ -18,12 +18,14 @@ public final class Manual {
   private static final String ELSEWHERE = "docs/reasons.md in joingate's source or packages";
 
   private final @Nullable Path reasons;
+  private final Path prefix;
 
   /**
    * @param launcher a tarball's has the manual beside its {@code bin}; the image has no launcher
    * @param prefix where the deb and the rpm put it
    */
   Manual(@Nullable Path launcher, Path prefix) {
+    this.prefix = prefix;
     reasons =
         Stream.concat(Stream.ofNullable(launcher).flatMap(Manual::home), Stream.of(prefix))
             .map(folder -> folder.resolve(REASONS))
@@ -40,6 +42,13 @@ public final class Manual {
   /** Its path or, where no manual is installed, where to get it. */
   public String reasons() {
     return Optional.ofNullable(reasons).map(Path::toString).orElse(ELSEWHERE);
+  }
+
+  /** Its folder, if that is not the packages', which doctor's findings name. */
+  public Optional<Path> unusualFolder() {
+    return Optional.ofNullable(reasons)
+        .filter(page -> !page.equals(prefix.resolve(REASONS)))
+        .map(Path::getParent);
   }
 
   /** For the status page, whose browser is seldom on this machine. */

@@ -14,21 +14,26 @@ import dev.joingate.control.Change;
 import dev.joingate.control.Connections;
 import dev.joingate.control.Quorum;
 import dev.joingate.control.Snapshot;
+import dev.joingate.discovery.MemberUrls;
 import dev.joingate.discovery.Server;
 import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.proxy.Proxy;
 import dev.joingate.proxy.Refusal;
 import dev.joingate.proxy.Traffic;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a snapshot into the public form. */
@@ -274,6 +279,17 @@ public final class StatusReport {
         .toList();
   }
 
+  private boolean isBehindSilentSidecar(Status.Member member) {
+    Set<String> hosts =
+        member.peerUrls().stream()
+            .flatMap(url -> MemberUrls.parse(url).stream())
+            .map(InetSocketAddress::getHostString)
+            .collect(Collectors.toSet());
+    return snapshot.servers().stream()
+        .filter(server -> !Collections.disjoint(server.aliases(), hosts))
+        .anyMatch(server -> snapshot.observations(server).sidecarFailure() != null);
+  }
+
   /** Stale members and NOSPACE are reported, never gated on. */
   private List<String> ofCluster(Status.@Nullable Cluster home) {
     if (home == null || !snapshot.settled()) {
@@ -283,9 +299,11 @@ public final class StatusReport {
     for (Status.Member member : home.members()) {
       if (member.server().isEmpty()) {
         String name = member.name().isEmpty() ? "never started" : member.name();
-        warnings.add(
-            "etcd member %s (%s) is listed, but no server answers as it"
-                .formatted(member.id(), name));
+        String state =
+            isBehindSilentSidecar(member)
+                ? "cannot be seen while its server's sidecar is unreachable; it may be fine"
+                : "is listed, but no server answers as it";
+        warnings.add("etcd member %s (%s) %s".formatted(member.id(), name, state));
       }
     }
     snapshot.servers().stream()

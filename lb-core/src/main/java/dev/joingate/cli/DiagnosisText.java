@@ -1,5 +1,6 @@
 package dev.joingate.cli;
 
+import dev.joingate.admin.Manual;
 import dev.joingate.doctor.Diagnosis;
 import dev.joingate.doctor.Finding;
 import dev.joingate.doctor.Step;
@@ -34,6 +35,11 @@ final class DiagnosisText {
         lines.add("  %s: %s. To check: %s.".formatted(one.id(), one.why(), one.enable()));
       }
       lines.add("");
+    }
+    if (!diagnosis.findings().isEmpty()) {
+      Manual.installed()
+          .unusualFolder()
+          .ifPresent(folder -> lines.add("On this machine the manual is in " + folder));
     }
     lines.add(diagnosis.summary());
     return String.join("\n", lines);

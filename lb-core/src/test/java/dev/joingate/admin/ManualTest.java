@@ -29,6 +29,7 @@ final class ManualTest {
     Manual manual = new Manual(link, root.resolve("usr"));
 
     assertThat(manual.reasons()).isEqualTo(page.toString());
+    assertThat(manual.unusualFolder()).contains(page.getParent());
     assertThat(manual.reasonsReply()).isEqualTo(Reply.text(200, "unpacked"));
   }
 
@@ -37,6 +38,7 @@ final class ManualTest {
     Path page = write("usr/" + PAGE, "packaged");
     Path usr = root.resolve("usr");
 
+    assertThat(new Manual(null, usr).unusualFolder()).isEmpty();
     assertThat(new Manual(write("usr/lib/joingate/bin/run", ""), usr).reasons())
         .isEqualTo(new Manual(root.resolve("gone"), usr).reasons())
         .isEqualTo(new Manual(null, usr).reasons())

@@ -2,6 +2,7 @@ package dev.joingate.checks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joingate.admin.StatusReport;
 import dev.joingate.admission.Verdict;
 import dev.joingate.config.Listener;
 import dev.joingate.control.Control;
@@ -9,6 +10,7 @@ import dev.joingate.control.Snapshot;
 import dev.joingate.discovery.Server;
 import dev.joingate.probes.EtcdView;
 import dev.joingate.probes.Failure;
+import dev.joingate.probes.credentials.CredentialState;
 import dev.joingate.simulation.Cluster;
 import dev.joingate.simulation.Host;
 import dev.joingate.simulation.Part;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apiguardian.api.API;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -111,6 +114,21 @@ class ThroughSidecarsTest extends Scenario {
 
     assertBothSay(a, "admitted ready");
     assertThat(List.of(open(a), open(b), open(c))).containsOnly(5);
+  }
+
+  /** Told that no server answers as it, an operator might remove a healthy member. */
+  @Test
+  void aMemberBehindAStoppedSidecarIsNotCalledAbsent() {
+    startThreeBothWays();
+
+    sidecars.stop(c);
+    sim.run(10_000);
+
+    CredentialState none = new CredentialState(true, List.of(), List.of(), Set.of());
+    assertThat(StatusReport.of(sim.snapshot(), none, listener -> null, List.of()).warnings())
+        .singleElement()
+        .asString()
+        .contains("sidecar is unreachable; it may be fine");
   }
 
   @Test
