@@ -154,6 +154,7 @@
                 <filter><artifact>io.netty:*</artifact><includes><include>**</include></includes></filter>
                 <filter><artifact>io.grpc:*</artifact><includes><include>**</include></includes></filter>
                 <filter><artifact>com.google.protobuf:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>com.google.code.gson:*</artifact><includes><include>**</include></includes></filter>
                 <filter><artifact>io.micrometer:*</artifact><includes><include>**</include></includes></filter>
                 <filter><artifact>io.prometheus:*</artifact><includes><include>**</include></includes></filter>
                 <filter><artifact>org.slf4j:*</artifact><includes><include>**</include></includes></filter>

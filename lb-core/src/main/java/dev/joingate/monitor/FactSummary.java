@@ -20,6 +20,9 @@ final class FactSummary {
               .map(kind -> kind.reader.from(report))
               .map(part -> part == null ? "none" : of(part.fact()))
               .toList(),
+          report.distribution(),
+          report.roles(),
+          report.authorities(),
           report.drain(),
           report.adoption(),
           report.inDoubt());

@@ -79,7 +79,8 @@ final class Acceptor implements EpollIoHandle {
   @Override
   public void handle(IoRegistration from, IoEvent event) {
     try {
-      for (int count = 0; count < BATCH; count++) {
+      // An inherited socket may be a blocking one, on which a second accept would hang the loop.
+      for (int count = 0; count < (inherited ? 1 : BATCH); count++) {
         int accepted = socket.accept(peer);
         if (accepted < 0) {
           break;

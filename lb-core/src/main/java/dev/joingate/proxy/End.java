@@ -78,7 +78,10 @@ final class End implements EpollIoHandle {
 
   @Override
   public void handle(IoRegistration from, IoEvent event) {
-    int ops = ((EpollIoEvent) event).ops().value();
+    onEvent(((EpollIoEvent) event).ops().value());
+  }
+
+  void onEvent(int ops) {
     ending |= (ops & ENDING.value()) != 0;
     troubled |= (ops & EpollIoOps.EPOLLERR.value()) != 0;
     readable |= ending || (ops & EpollIoOps.EPOLLIN.value()) != 0;
@@ -89,7 +92,9 @@ final class End implements EpollIoHandle {
     return readable;
   }
 
-  /** Whether the peer has ended its output in good order, behind the bytes that wait here. */
+  /**
+   * Whether the peer seems to have ended its output in good order, behind the bytes that wait here.
+   */
   boolean isClosing() {
     return ending && !troubled;
   }
@@ -103,6 +108,7 @@ final class End implements EpollIoHandle {
   int read(Worker worker, int most) throws IOException {
     try {
       int count = socket.recvAddress(worker.address, 0, most);
+      ending &= count != 0;
       // A short read has emptied the socket, but an end behind the data brings no new edge.
       readable = count == most || (ending && count > 0);
       return count;

@@ -22,6 +22,7 @@ final class Flow {
   private final boolean trusted;
   private @Nullable ByteBuf held;
   private boolean splicing;
+  private boolean corked;
   private boolean inputEnded;
   private boolean sourceFailed;
   private boolean sinkFailed;
@@ -68,6 +69,19 @@ final class Flow {
   /** Moves what can be moved. True if it stopped only because its turn was over. */
   boolean pump(Worker worker) {
     flush(worker);
+    boolean more = readTurn(worker);
+    // The end that was announced has not come, and may have been another socket's.
+    if (corked && (!inputEnded || sourceFailed)) {
+      try {
+        cork(false);
+      } catch (IOException e) {
+        sinkFailed = true;
+      }
+    }
+    return more;
+  }
+
+  private boolean readTurn(Worker worker) {
     for (int reads = 0; held == null && !isDone() && from.isReadable(); reads++) {
       if (reads == TURN) {
         return true;
@@ -171,8 +185,8 @@ final class Flow {
 
   private void send(Worker worker, int count) {
     try {
-      if (from.isClosing()) {
-        Sockets.holdUntilEnd(to.socket);
+      if (from.isClosing() && !corked) {
+        cork(true);
       }
       int sent = to.write(worker, count);
       if (sent < count) {
@@ -181,6 +195,11 @@ final class Flow {
     } catch (IOException e) {
       sinkFailed = true;
     }
+  }
+
+  private void cork(boolean on) throws IOException {
+    corked = on;
+    Sockets.cork(to.socket, on);
   }
 
   private void flush(Worker worker) {

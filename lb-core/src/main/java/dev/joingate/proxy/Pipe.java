@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 final class Pipe {
   private static final Logger LOG = LoggerFactory.getLogger(Pipe.class);
 
-  /** EPERM, EACCES, EINVAL and ENOSYS: a sandbox's answers, and never a connection's. */
+  /** EPERM, EACCES, EINVAL and ENOSYS: a sandbox's answers, unless splice has worked before. */
   private static final Set<Integer> FORBIDDEN = Set.of(-1, -13, -22, -38);
 
   private static final long NO_OFFSET = -1;
@@ -34,6 +34,7 @@ final class Pipe {
   private static final Moved NOTHING = new Moved(0, 0);
 
   private final Splice splice;
+  private boolean hasWorked;
 
   /** The end to read and the end to write; null once the pipe cannot be used. */
   private FileDescriptor @Nullable [] ends;
@@ -97,11 +98,13 @@ final class Pipe {
 
   private int fill(FileDescriptor source, FileDescriptor pipe, int most) throws IOException {
     try {
-      return splice.call(source, pipe, most);
+      int count = splice.call(source, pipe, most);
+      hasWorked = true;
+      return count;
     } catch (NotYetConnectedException e) {
       throw new IOException(e);
     } catch (Errors.NativeIoException e) {
-      if (!FORBIDDEN.contains(e.expectedErr())) {
+      if (hasWorked || !FORBIDDEN.contains(e.expectedErr())) {
         throw e;
       }
       giveUp(e);

@@ -105,8 +105,8 @@ final class Sockets {
   }
 
   /** For a socket whose output is about to end: its last bytes and the FIN share a packet. */
-  static void holdUntilEnd(Socket socket) throws IOException {
-    socket.setIntOpt(IPPROTO_TCP, TCP_CORK, 1);
+  static void cork(Socket socket, boolean on) throws IOException {
+    socket.setIntOpt(IPPROTO_TCP, TCP_CORK, on ? 1 : 0);
   }
 
   /** Lifts {@link #MOST_UNSENT}, which costs a fast reader two fifths of its rate. */

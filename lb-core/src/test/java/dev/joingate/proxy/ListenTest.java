@@ -9,8 +9,11 @@ import dev.joingate.routing.Route;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -22,6 +25,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(LeakCheck.class)
 class ListenTest {
   @RegisterExtension final Rig rig = new Rig();
+
+  /** A socket unit without NonBlocking=yes passes such a one. */
+  @Test
+  void servesOnAnInheritedSocketThatBlocks() throws Exception {
+    Backend backend = rig.loneServer();
+    rig.front = Rig.freePort(rig.host);
+    rig.closeLater(ServerSocketChannel.open(StandardProtocolFamily.INET)).bind(rig.front);
+    rig.proxy.inherit(Map.of(Listener.API, Descriptors.find(rig.front, null)));
+    rig.configure(Rig.DEFAULTS);
+
+    for (int client = 0; client < 3; client++) {
+      rig.connect().talkTo(backend.accept());
+    }
+
+    rig.proxy.stopAccepting();
+  }
 
   @Test
   @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)

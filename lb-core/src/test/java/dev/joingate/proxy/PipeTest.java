@@ -123,6 +123,23 @@ class PipeTest {
     assertThatThrownBy(() -> move("")).isSameAs(reset);
   }
 
+  @Test
+  void onceSpliceHasWorkedEveryErrorIsTheSources() throws IOException {
+    AtomicInteger calls = new AtomicInteger();
+    pipe =
+        new Pipe(
+            (from, to, most) -> {
+              if (calls.incrementAndGet() == 3) {
+                throw new Errors.NativeIoException("splice", EPERM);
+              }
+              return splice(from, to, most);
+            });
+    move("abc");
+
+    assertThatThrownBy(() -> move("")).isInstanceOf(IOException.class);
+    assertThat(move("def")).isEqualTo(new Pipe.Moved(3, 0));
+  }
+
   private static int splice(FileDescriptor from, FileDescriptor to, int most) throws IOException {
     return Native.splice(from.intValue(), -1, to.intValue(), -1, most);
   }

@@ -1,10 +1,12 @@
 package dev.joingate.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.joingate.config.Listener;
 import dev.joingate.config.Settings;
+import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.time.Duration;
@@ -120,6 +122,30 @@ class RelayTest {
 
     (fromServer ? client : server).expect("last words").expectClosed();
     rig.awaitLogged(fromServer ? "cause=server-reset" : "cause=client-reset");
+  }
+
+  /** A descriptor that is closed and reused within one batch gets its predecessor's events. */
+  @Test
+  void anEndThatWasAnnouncedInErrorHoldsNoLaterBytesBack() throws Exception {
+    Backend backend = rig.loneServer();
+    Wire client = rig.connect();
+    Wire server = backend.accept();
+    client.talkTo(server);
+    Socket toServer = Descriptors.facing(server);
+
+    rig.proxy
+        .onEveryLoop(
+            worker -> {
+              for (Connection one : worker.connections()) {
+                assertThatNoException().isThrownBy(() -> client.send("more"));
+                one.client.onEvent(EpollIoOps.EPOLLRDHUP.value());
+              }
+            })
+        .join();
+
+    server.expect("more");
+    rig.settle();
+    assertThat(toServer.getIntOpt(6, 3)).as("TCP_CORK").isZero();
   }
 
   /** An HTTP/2 client acknowledges what it reads, even to a server that has finished and gone. */

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +34,15 @@ import javax.net.ssl.SSLEngine;
 
 /** Runs joingate beside a fake server, so that the JVM learns which classes each role loads. */
 final class TrainingRun implements AutoCloseable {
-  private static final String HOST = "127.0.0.1";
+  /** No outgoing connection takes a port at this address, between its choice and its use. */
+  private static final String HOST = "127.0.0.77";
+
   private static final String COMMON =
       """
       distribution = rke2
-      servers = ["127.0.0.1"]
+      servers = ["127.0.0.77"]
       state-dir = %s
-      admin.bind = "127.0.0.1:%d"
+      admin.bind = "127.0.0.77:%d"
       listeners { api.server-port = %d, registration.server-port = %d }
       """;
   private static final String SIDECAR =
@@ -49,13 +52,13 @@ final class TrainingRun implements AutoCloseable {
         etcd { ca = ca.crt, cert = client.crt, key = client.key }
       }
       probes { etcd-port = %d, interval = 100ms }
-      checks.bind = "127.0.0.1:%d"
+      checks.bind = "127.0.0.77:%d"
       """;
   private static final String BALANCER =
       """
       evidence = sidecar
       probes.sidecar-port = %d
-      listeners { api.bind = "127.0.0.1:%d", registration.bind = "127.0.0.1:%d" }
+      listeners { api.bind = "127.0.0.77:%d", registration.bind = "127.0.0.77:%d" }
       """;
 
   private final Build build;
@@ -63,6 +66,7 @@ final class TrainingRun implements AutoCloseable {
   // Not in the checkout, whose path may be too long for the control socket.
   private final Path dir = Files.createTempDirectory("joingate-");
   private final AtomicInteger runs = new AtomicInteger();
+  private final Set<Integer> given = new HashSet<>();
   private final FakeApiserver apiserver;
   private final FakeSupervisor supervisor;
   private final FakeEtcd etcd;
@@ -207,12 +211,16 @@ final class TrainingRun implements AutoCloseable {
     }
   }
 
-  private static int[] freePorts() throws IOException {
-    InetAddress host = InetAddress.getByName(HOST);
-    try (ServerSocket a = new ServerSocket(0, 1, host);
-        ServerSocket b = new ServerSocket(0, 1, host);
-        ServerSocket c = new ServerSocket(0, 1, host)) {
-      return new int[] {a.getLocalPort(), b.getLocalPort(), c.getLocalPort()};
+  /** None is given twice, since runs go on side by side. */
+  private synchronized int[] freePorts() throws IOException {
+    int[] ports = new int[3];
+    for (int found = 0; found < ports.length; ) {
+      try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+        if (given.add(socket.getLocalPort())) {
+          ports[found++] = socket.getLocalPort();
+        }
+      }
     }
+    return ports;
   }
 }
