@@ -88,7 +88,12 @@ final class ClusterCheck {
           Reason.ETCD_NOT_MEMBER, "home does not list " + member.view().memberId() + " yet");
     }
     return Outcome.no(Reason.FOREIGN_CLUSTER, difference(member, home))
-        .advising("; if this is the cluster to serve, run: " + adopt);
+        .advising(
+            decision.homeGroup().ids().isEmpty()
+                ? "; if this is the cluster to serve, run: " + adopt
+                : "; home works, and `joingate doctor` says how to join this server to it. Only to"
+                    + " give home up for this cluster, run: "
+                    + adopt);
   }
 
   private Outcome inHome(QuorumMember member, Home home) {

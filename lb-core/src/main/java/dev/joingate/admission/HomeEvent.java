@@ -21,6 +21,7 @@ sealed interface HomeEvent {
     OUTVOTED_PROVISIONAL("it holds most of the etcd servers; home never did"),
     MOST_VOTERS("most of home's voters have quorum in it, whatever was inferred before"),
     ALL_VOTERS_RESTORED("TAKEOVER: all of the old home's voters answer in it"),
+    ONLY_VOTER_JOINED("the old home's only server has joined it"),
     CLAIM_RAN_OUT("TAKEOVER: it had quorum for 30 s while the old home had none");
 
     private final String text;

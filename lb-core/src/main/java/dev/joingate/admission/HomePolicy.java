@@ -51,6 +51,7 @@ final class HomePolicy {
           row(ANY_HOME, HomeSituation::unsettledSoleVoters, HomeTransitions::serveNobody),
           // Home does not answer. A reset or restored cluster that is not banned may take over.
           row(ANY_HOME, HomeSituation::allOfHomesServers, setHome(Cause.ALL_VOTERS_RESTORED)),
+          row(ANY_HOME, HomeSituation::joinedByOnlyVoter, setHome(Cause.ONLY_VOTER_JOINED)),
           row(ANY_HOME, HomeSituation::signOfHiddenHome, HomeTransitions::serveNobody),
           row(ANY_HOME, HomeSituation::claimantWhoseWaitIsOver, setHome(Cause.CLAIM_RAN_OUT)),
           row(ANY_HOME, HomeSituation::claimant, HomeTransitions::claim),

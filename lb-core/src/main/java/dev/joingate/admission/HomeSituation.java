@@ -1,8 +1,11 @@
 package dev.joingate.admission;
 
+import dev.joingate.config.Settings;
+import dev.joingate.discovery.MemberUrls;
 import dev.joingate.monitor.Loop;
 import dev.joingate.probes.EtcdMember;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -128,6 +131,25 @@ final class HomeSituation {
                             etcdServers
                                 .at(voter)
                                 .anyMatch(server -> group.at(server.id()).isPresent())))
+        .findFirst();
+  }
+
+  /**
+   * For a sidecar: the server that was home all by itself has been wiped, and has joined a larger
+   * cluster. So a stray is mended. Only a join leaves it with peers, and no old home to come back.
+   */
+  Optional<Group> joinedByOnlyVoter() {
+    if (evidence.settings().mode() != Settings.Mode.SIDECAR || home().members().size() != 1) {
+      return Optional.empty();
+    }
+    List<String> hosts = MemberUrls.hosts(home().members().get(0));
+    return groups.stream()
+        .filter(group -> classOf(group) == GroupClass.OTHER && group.voters().size() > 1)
+        .filter(
+            group ->
+                group.freshest().view().members().stream()
+                    .filter(member -> group.ids().contains(member.id()))
+                    .anyMatch(member -> !Collections.disjoint(hosts, MemberUrls.hosts(member))))
         .findFirst();
   }
 

@@ -53,6 +53,21 @@ class OwnVerdictTest extends Scenario {
   }
 
   @Test
+  void aloneItFollowsAStrayThatIsWipedAndJoinsTheRealCluster() {
+    Cluster home = world.cluster(a, b);
+    world.wipe(c);
+    sidecars.start(c);
+    assertSoon(c, "200 ready");
+    c.stop();
+    sim.run(10_000);
+
+    home.join(c);
+
+    sim.run(3000);
+    assertSoon(c, "200 ready");
+  }
+
+  @Test
   void aNewStrayIsNoticedOnlyWithThePeersAddresses() {
     world.cluster(a, b);
     world.wipe(c);
