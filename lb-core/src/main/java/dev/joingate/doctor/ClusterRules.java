@@ -14,8 +14,8 @@ import java.util.List;
 /** Whether there is one cluster, and whether it has quorum. */
 final class ClusterRules {
   private static final String WHICH_IS_WANTED =
-      "First make sure which cluster you want, by the Nodes and workloads in each. A restored"
-          + " server looks just like one that founded a cluster by mistake.";
+      "First make sure which cluster you want, by what kubectl shows on a server of each. A"
+          + " restored server looks just like one that founded a cluster by mistake.";
 
   private ClusterRules() {}
 
@@ -140,10 +140,10 @@ final class ClusterRules {
         ? Step.of(when + ", on each balancer:", onBalancer)
         : Step.of(
             when
-                + ", run the second on that server. While home works, also run the first on each"
-                + " balancer:",
-            onBalancer,
-            "joingate adopt --sidecar " + name);
+                + ", run the command with --sidecar on that server. Balancers follow that unless"
+                + " their home works; if it does, also run the other command on each balancer:",
+            "joingate adopt --sidecar " + name,
+            onBalancer);
   }
 
   /** A server knows itself as 127.0.0.1, and its etcd member by the address that others use. */

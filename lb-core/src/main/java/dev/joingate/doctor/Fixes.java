@@ -19,7 +19,7 @@ record Fixes(Repairs repairs) {
 
   Step regainQuorum() {
     return step(
-        "Only if most are gone for good (" + RUNBOOKS + " has the steps that follow): ",
+        "Only if half or more are gone for good (" + RUNBOOKS + " has the steps that follow): ",
         repairs.regainQuorum());
   }
 

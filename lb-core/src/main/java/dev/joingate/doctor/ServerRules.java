@@ -41,8 +41,7 @@ final class ServerRules {
             Problem.SERVER_OUT,
             server.label() + " is not admitted",
             reasons,
-            look(exam, "On that server"),
-            Step.of("If it is gone for good, take it out of `servers`."));
+            stepsFor(exam, server));
       }
     }
     if (!unserved.isEmpty()) {
@@ -54,6 +53,9 @@ final class ServerRules {
               && exam.snapshot.servers().stream()
                   .allMatch(s -> !s.has(Role.CONTROL_PLANE) || exam.question.isJoiner(s));
       List<Step> steps = new ArrayList<>();
+      if (exam.snapshot.servers().stream().anyMatch(server -> lacksSidecar(exam, server))) {
+        steps.add(startSidecar("On each server whose sidecar is unreachable"));
+      }
       steps.add(
           look(
               exam,
@@ -74,6 +76,24 @@ final class ServerRules {
           everyReason,
           steps.toArray(Step[]::new));
     }
+  }
+
+  private static Step[] stepsFor(Examination exam, Server server) {
+    return new Step[] {
+      lacksSidecar(exam, server) ? startSidecar("On that server") : look(exam, "On that server"),
+      Step.of("If it is gone for good, take it out of `servers`.")
+    };
+  }
+
+  private static boolean lacksSidecar(Examination exam, Server server) {
+    return exam.snapshot.observations(server).sidecarFailure() != null;
+  }
+
+  private static Step startSidecar(String where) {
+    return Step.of(
+        where + ", start the sidecar and read its log. If it runs, open its port to this machine:",
+        "systemctl start joingate-sidecar",
+        "journalctl -u joingate-sidecar -n 50");
   }
 
   private static boolean lacksServer(Examination exam, Listener listener) {

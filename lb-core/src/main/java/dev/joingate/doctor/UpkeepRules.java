@@ -59,7 +59,7 @@ final class UpkeepRules {
           Problem.EVEN_VOTERS,
           "%d voters survive no more failures than %d".formatted(voters.size(), voters.size() - 1),
           List.of(tally),
-          Step.of("Add one server or remove one."));
+          Step.of(voters.size() == 2 ? "Add a third server." : "Add one server or remove one."));
     }
   }
 

@@ -140,16 +140,16 @@ final class DoctorCollector implements AutoCloseable {
   private void read(
       Snapshot snapshot, Server server, Map<Place, CompletableFuture<PortFact>> into) {
     Observations seen = snapshot.observations(server);
+    // Behind a silent sidecar nobody has asked the ports, and only they show that the server lives.
+    boolean asked = seen.sidecarFailure() == null;
     for (Listener listener : clientListeners()) {
       String name = listener.name();
       boolean supervisor = settings.distribution().supervisorListener().equals(Optional.of(name));
       if (supervisor || server.has(Role.CONTROL_PLANE)) {
-        into.put(
-            new Place(name, server.id()),
-            ifAnswered(
-                supervisor ? seen.supervisor() : seen.apiserver(),
-                () ->
-                    portChecks.read(server.endpoint(name), supervisor ? "/ping" : "/livez/ping")));
+        Observation<?> probe = supervisor ? seen.supervisor() : seen.apiserver();
+        Supplier<CompletableFuture<PortFact>> read =
+            () -> portChecks.read(server.endpoint(name), supervisor ? "/ping" : "/livez/ping");
+        into.put(new Place(name, server.id()), asked ? ifAnswered(probe, read) : read.get());
       }
     }
     Identity identity = etcd;
