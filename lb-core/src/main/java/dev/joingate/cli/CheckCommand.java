@@ -23,12 +23,13 @@ final class CheckCommand implements Callable<Integer> {
   @Nullable String server;
 
   @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin DataDirOption dataDir = new DataDirOption();
   @Mixin Output output = new Output();
 
   @Override
   public Integer call() throws InterruptedException {
     Logs.forCommand();
-    try (OneShotProbe probe = new OneShotProbe(config.load(), output::warn)) {
+    try (OneShotProbe probe = new OneShotProbe(config.load(dataDir.path), output::warn)) {
       Snapshot snapshot = probe.settled();
       List<Server> shown = server == null ? snapshot.servers() : List.of(snapshot.named(server));
       Status status = probe.status(snapshot, shown);

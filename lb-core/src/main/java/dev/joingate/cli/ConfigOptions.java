@@ -53,27 +53,44 @@ final class ConfigOptions {
   }
 
   ConfigSource sourceOfSidecar() {
+    return sourceOfSidecar(null);
+  }
+
+  private ConfigSource sourceOfSidecar(@Nullable Path dataDir) {
     if (cluster.name != null) {
       throw Declined.wrongCall("--cluster names a balancer; leave it out for the sidecar");
     }
     return new ConfigSource(
-        file, distribution, servers, credentials, new SidecarOptions(null, Map.of()));
+        file, distribution, servers, credentials, new SidecarOptions(dataDir, Map.of()));
   }
 
   /** On a server, what the options leave open is found as its sidecar would find it. */
-  Settings load() {
+  Settings load(@Nullable Path dataDir) {
+    if (dataDir != null) {
+      return SettingsLoader.load(sourceOfSidecar(dataDir));
+    }
     boolean noFile = file == null && cluster.name == null;
     boolean unconfigured =
         noFile && servers.isEmpty() && Files.notExists(SettingsLoader.DEFAULT_FILE);
     boolean onlyServers = noFile && !servers.isEmpty() && distribution == null;
     Installation here = unconfigured || onlyServers ? installation() : null;
     if (here == null) {
-      return SettingsLoader.load(source());
+      return unconfigured ? loadOrHint() : SettingsLoader.load(source());
     }
     return SettingsLoader.load(
         onlyServers
             ? new ConfigSource(null, here.distribution().id(), servers, credentials)
             : sourceOfSidecar());
+  }
+
+  private Settings loadOrHint() {
+    try {
+      return SettingsLoader.load(source());
+    } catch (BadConfiguration e) {
+      throw Declined.wrongCall(
+          e.getMessage()
+              + "\n  On a server whose data folder is in an unusual place, add --data-dir DIR.");
+    }
   }
 
   /** Null unless a distribution is installed here, whether or not it has ever run. */

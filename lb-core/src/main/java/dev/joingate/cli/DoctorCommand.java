@@ -57,6 +57,7 @@ final class DoctorCommand implements Callable<Integer> {
   @Nullable String quota;
 
   @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin DataDirOption dataDir = new DataDirOption();
   @Mixin Output output = new Output();
 
   @Override
@@ -82,7 +83,7 @@ final class DoctorCommand implements Callable<Integer> {
             repeatedOptions(),
             daemonOptions());
     // Every member is asked, listed or not.
-    Settings settings = config.load().discovering();
+    Settings settings = config.load(dataDir.path).discovering();
     Diagnosis diagnosis = new DoctorRun(request, Machine.local(), output::warn).diagnose(settings);
     output.report(diagnosis, () -> DiagnosisText.of(diagnosis));
     return diagnosis.ok() ? Main.FINE : Main.UNWELL;
@@ -92,7 +93,7 @@ final class DoctorCommand implements Callable<Integer> {
   private String daemonOptions() {
     boolean fileAlone =
         config.distribution == null && config.servers.isEmpty() && config.credentials == null;
-    return fileAlone ? repeatedOptions() : "";
+    return fileAlone && dataDir.path == null ? repeatedOptions() : "";
   }
 
   private String repeatedOptions() {
@@ -102,6 +103,7 @@ final class DoctorCommand implements Callable<Integer> {
     append(options, "--distribution", config.distribution);
     config.servers.forEach(server -> append(options, "--server", server));
     append(options, "--credentials", config.credentials);
+    append(options, "--data-dir", dataDir.path);
     return options.toString();
   }
 

@@ -39,6 +39,7 @@ final class MemberRemoveCommand implements Callable<Integer> {
   boolean dryRun;
 
   @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin DataDirOption dataDir = new DataDirOption();
   @Mixin Output output = new Output();
 
   /** The outcome is {@code removed}, {@code would-remove} or {@code already-gone}. */
@@ -55,7 +56,7 @@ final class MemberRemoveCommand implements Callable<Integer> {
       throw Declined.wrongCall("MEMBER is empty; give a member's id, name or address");
     }
     Logs.forCommand();
-    try (MemberRemoval removal = new MemberRemoval(config.load())) {
+    try (MemberRemoval removal = new MemberRemoval(config.load(dataDir.path))) {
       MemberRemoval.Proposal proposal = removal.propose(word);
       Removal plan = proposal.plan();
       EtcdMember member = plan.member();

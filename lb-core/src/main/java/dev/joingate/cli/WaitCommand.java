@@ -42,6 +42,7 @@ final class WaitCommand implements Callable<Integer> {
   Duration timeout = Duration.ofMinutes(10);
 
   @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin DataDirOption dataDir = new DataDirOption();
   @Mixin Output output = new Output();
 
   @Override
@@ -50,7 +51,7 @@ final class WaitCommand implements Callable<Integer> {
       throw Declined.wrongCall("--count is " + count + "; it must be 1 or more");
     }
     Logs.forCommand();
-    try (OneShotProbe probe = new OneShotProbe(config.load(), output::warn)) {
+    try (OneShotProbe probe = new OneShotProbe(config.load(dataDir.path), output::warn)) {
       Snapshot snapshot = probe.until(this::holds, timeout);
       Status status = probe.status(snapshot, snapshot.servers());
       if (holds(snapshot)) {

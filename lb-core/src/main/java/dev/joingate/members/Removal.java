@@ -108,8 +108,21 @@ public record Removal(
             Declined.notNow(
                 "no member of the home cluster answers with quorum, and etcd removes nobody without"
                     + " one.\n"
-                    + "  `joingate check` says why. If most members are lost for good, the cluster"
-                    + " must be reset or restored."));
+                    + etcdFailures(snapshot)
+                    + "  Mend what those lines name. Only if half the members or more are lost for"
+                    + " good must the cluster be reset or restored."));
+  }
+
+  /** The cause may be joingate's own credentials, and no fault of the cluster's. */
+  private static String etcdFailures(Snapshot snapshot) {
+    StringBuilder lines = new StringBuilder();
+    for (Server server : snapshot.servers()) {
+      Outcome etcd = snapshot.admission().checks(server.id()).get(Check.ETCD);
+      if (etcd != null) {
+        lines.append("  %s: %s\n".formatted(server.label(), etcd.detail()));
+      }
+    }
+    return lines.toString();
   }
 
   private static void refuseIfForeign(Snapshot snapshot, String word) {

@@ -114,6 +114,39 @@ final class DoctorCommandTest extends OnSite {
   }
 
   @Test
+  void behindAStoppedSidecarItAsksThePortItselfAndAdvisesStartingIt() throws IOException {
+    TestPki.write(
+        site.config,
+        """
+        distribution = kubeadm, evidence = sidecar, state-dir = state, servers = ["%s", "%s"]
+        listeners.api { bind = "%s", server-port = %d }
+        probes.sidecar-port = %d
+        """
+            .formatted(
+                site.host(1),
+                site.host(2),
+                Site.text(site.api),
+                site.apiservers.get(0).port(),
+                startSidecar(0)));
+
+    Diagnosis diagnosis = diagnose();
+
+    assertThat(site.apiservers.get(1).requests()).isNotEmpty();
+    assertThat(diagnosis.toString())
+        .contains("systemctl start joingate-sidecar")
+        .doesNotContain("none could be read");
+  }
+
+  @Test
+  void withADataDirItLooksWhereASidecarWould() {
+    Path dataDir = site.config.resolveSibling("moved");
+
+    Site.Ran ran = Site.main("doctor", "--distribution", "rke2", "--data-dir", dataDir.toString());
+
+    assertThat(ran.out() + ran.err()).contains(dataDir + "/server/tls");
+  }
+
+  @Test
   void withoutCredentialsItAsksTheSidecars() throws IOException {
     site.edit("probes {", "probes { sidecar-port = " + startSidecar(0) + ",");
     Files.delete(site.dir.resolve("client.key"));

@@ -2,6 +2,7 @@ package dev.joingate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joingate.probes.testing.FakeServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -34,6 +35,16 @@ class MemberRemoveCommandTest extends OnSite {
 
     assertThat(ran.exit()).isOne();
     assertThat(ran.err()).contains("behind a firewall", "on a healthy etcd server");
+  }
+
+  @Test
+  void withNoQuorumInSightItSaysWhatEachServerAnswered() {
+    site.etcds.forEach(FakeServer::stop);
+
+    Site.Ran ran = site.run("member", "remove", "m3", "--yes");
+
+    assertThat(ran.exit()).isOne();
+    assertThat(ran.err()).containsPattern("m1 .*connection refused");
   }
 
   @Test
