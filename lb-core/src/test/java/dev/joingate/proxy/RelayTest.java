@@ -70,7 +70,7 @@ class RelayTest {
       Wire client = stream % 3 == 0 ? rig.connectNarrow() : rig.connect();
       Wire server = backend.accept();
       client.talkTo(server);
-      Future<Wire> unused = Rig.meanwhile(() -> server.send(data).halfClose());
+      Rig.meanwhile(() -> server.send(data).halfClose());
       if (stream == 3) {
         client.expect(Arrays.copyOf(data, 1 << 20)).reset();
       } else {
