@@ -142,8 +142,8 @@ final class ClusterRules {
             when
                 + ", run the command with --sidecar on that server. Balancers follow that unless"
                 + " their home works; if it does, also run the other command on each balancer:",
-            "joingate adopt --sidecar " + name,
-            onBalancer);
+            onBalancer,
+            "joingate adopt --sidecar " + name);
   }
 
   /** A server knows itself as 127.0.0.1, and its etcd member by the address that others use. */

@@ -3,9 +3,11 @@ package dev.joingate.packaging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joingate.config.Machine;
 import dev.joingate.fixture.programs.Outcome;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -137,6 +139,10 @@ class ContentsIT {
     String sample = Files.readString(home.resolve("etc/joingate.conf.example"));
     String everySetting =
         sample.replaceAll("(?m)^credentials.*|^#datastore.*", "").replaceAll("(?m)^#(?=\\w)", "");
+    // Some virtual machines have an example's address, and a server may not be the balancer itself.
+    for (InetAddress own : Machine.addresses()) {
+      everySetting = everySetting.replace('"' + own.getHostAddress() + '"', "\"203.0.113.1\"");
+    }
     Path file = Files.writeString(dir.resolve("joingate.conf"), everySetting);
 
     Outcome outcome = unpacked.run(Map.of(), launcher, "validate", "--config", file.toString());
