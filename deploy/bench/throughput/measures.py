@@ -4,7 +4,7 @@ from functools import cached_property
 
 from . import host, load
 from .proxies import Proxy
-from .report import Medians, Row, at_most, times_best_tuned, times_haproxy, times_splice
+from .report import Medians, Row, at_most, times_best_tuned, times_haproxy
 from .rig import CLUSTER_SIZES
 
 
@@ -52,8 +52,9 @@ def bulk(session):
             return gigabits / seconds, gigabits / cpu
 
         rate, per_core = session.medians(sample)
-        rows += [Row(f"Bulk {direction}, Gbit/s", rate, (times_haproxy(least=1.5), times_best_tuned(0.95))),
-                 Row(f"Bulk {direction}, Gbit per CPU second", per_core, (times_splice(0.95),))]
+        goals = (times_haproxy(least=1.5), times_best_tuned(0.95))
+        rows += [Row(f"Bulk {direction}, Gbit/s", rate, goals),
+                 Row(f"Bulk {direction}, Gbit per CPU second", per_core, goals)]
     return rows
 
 

@@ -34,10 +34,6 @@ def times_haproxy(least=None, most=None):
     return _times("HAProxy", ("haproxy",), least, most)
 
 
-def times_splice(least):
-    return _times("HAProxy with splice", ("splice",), least, None)
-
-
 def times_best_tuned(least):
     return _times("the best other", TUNED, least, None)
 
